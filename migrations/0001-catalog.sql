@@ -1,0 +1,272 @@
+-- The role that the service connects as owns these tables, and uses that only for what crosses tenants: looking up a
+-- token, creating a tenant and the sweep. All other work runs as xixo_tenant, which row-level security confines.
+do $$ begin
+  if not exists (select from pg_roles where rolname = 'xixo_tenant') then
+    create role xixo_tenant nologin nobypassrls;
+  end if;
+  perform set_config('role', 'xixo_tenant', true);
+  reset role;
+exception
+  when insufficient_privilege then grant xixo_tenant to current_user;
+  -- Roles belong to the server, so another database on it may have made this one just now.
+  when unique_violation or duplicate_object then null;
+end $$;
+
+create function current_tenant() returns bigint language sql stable as
+$$ select nullif(current_setting('xixo.tenant', true), '')::bigint $$;
+
+create table instance (
+  id text primary key default left(gen_random_uuid()::text, 8),
+  alive_at timestamptz not null default now()
+);
+insert into instance default values;
+
+create table tenants (
+  id bigint generated always as identity primary key,
+  key text not null unique,
+  settings jsonb not null default '{}',
+  created_at timestamptz not null default now()
+);
+
+create table tokens (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant() references tenants,
+  name text not null,
+  hash text not null unique,
+  scopes text[] not null,
+  is_owner boolean not null default false,
+  created_at timestamptz not null default now()
+);
+create unique index on tokens (is_owner) where is_owner;
+
+create table resources (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant() references tenants,
+  key text not null,
+  type text not null,
+  settings jsonb not null,
+  internal boolean not null default false,
+  default_storage boolean not null default false,
+  accepts text[] not null default '{*/*}',
+  max_bytes bigint,
+  archived boolean not null default false,
+  unique (tenant_id, key)
+);
+create unique index on resources (tenant_id) where default_storage;
+
+create table feeds (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant() references tenants,
+  type text not null,
+  key text not null,
+  title text,
+  mime text,
+  -- The path that it was uploaded to. Its reference says where it is stored, which may differ.
+  path text,
+  -- Its newest bytes, and their name in the staging folder until they are placed.
+  digest text,
+  size bigint,
+  staged text,
+  parent_id bigint references feeds on delete cascade,
+  depth integer not null default 0,
+  timeout_seconds integer,
+  created_at timestamptz not null default now(),
+  changed_at timestamptz not null default now()
+);
+create index on feeds (tenant_id, id);
+create index on feeds (tenant_id, digest);
+create index on feeds (parent_id) where parent_id is not null;
+create unique index on feeds (tenant_id, path) where path is not null;
+create unique index on feeds (staged) where staged is not null;
+create unique index on feeds (tenant_id, type, key) where type not in ('xixo:file', 'xixo:note');
+
+create table feed_references (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint not null references feeds on delete cascade,
+  resource_id bigint not null references resources,
+  role text not null,
+  path text not null,
+  mime text not null,
+  version text not null,
+  digest text,
+  changed_at timestamptz not null default now(),
+  seen_at timestamptz not null default now(),
+  analyzed_at timestamptz,
+  gone_at timestamptz,
+  unique (feed_id, role),
+  unique (resource_id, path)
+);
+
+-- Files that xixo made and no longer refers to. The sweep deletes them; an original is never listed here.
+create table discarded_files (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  resource_id bigint not null references resources,
+  path text not null
+);
+
+create function discard_file() returns trigger language plpgsql as $$ begin
+  insert into discarded_files (tenant_id, resource_id, path)
+  select old.tenant_id, id, old.path from resources where id = old.resource_id and internal;
+  return null;
+end $$;
+create trigger discard_file after delete or update of path on feed_references
+  for each row execute function discard_file();
+
+create table edges (
+  tenant_id bigint not null default current_tenant(),
+  -- An edge has no direction. An inferred one belongs to `step` of `feed_id`; a person's has no step.
+  feed_id bigint not null references feeds on delete cascade,
+  other_id bigint not null references feeds on delete cascade,
+  step text,
+  primary key (feed_id, other_id)
+);
+create index on edges (other_id, feed_id);
+
+create table analyses (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint not null references feeds on delete cascade,
+  parent_id bigint references analyses on delete set null,
+  cause text not null,
+  lane integer not null,
+  forced text[] not null default '{}',
+  status text not null default 'queued',
+  error text,
+  -- A child keeps its parent's place in the queue.
+  queued_at timestamptz not null default now(),
+  created_at timestamptz not null default now(),
+  started_at timestamptz,
+  finished_at timestamptz,
+  deadline_at timestamptz,
+  -- What is left of the timeout while the analysis waits again after it has started.
+  time_left interval,
+  slot text,
+  workflow text not null default 'pending',
+  run_id text,
+  log_size integer not null default 0
+);
+create index on analyses (tenant_id, id);
+create index on analyses (feed_id, id);
+create index on analyses (parent_id) where parent_id is not null;
+create index on analyses (tenant_id, finished_at);
+create unique index on analyses (feed_id) where status in ('queued', 'running');
+create index on analyses (tenant_id, slot, lane, queued_at, id) where slot is not null;
+create index on analyses (id) where workflow <> 'closed';
+
+-- One row for each log line and each change of status.
+create table analysis_events (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  analysis_id bigint not null references analyses on delete cascade,
+  status text not null,
+  line text,
+  at timestamptz not null default clock_timestamp()
+);
+create index on analysis_events (analysis_id, id);
+
+create function record_status() returns trigger language plpgsql as $$ begin
+  if tg_op = 'INSERT' or new.status <> old.status then
+    insert into analysis_events (tenant_id, analysis_id, status) values (new.tenant_id, new.id, new.status);
+  elsif new.workflow = 'closed' then
+    perform pg_notify('progress', json_build_object('tenantId', new.tenant_id, 'analysisId', new.id)::text);
+  end if;
+  return null;
+end $$;
+create trigger record_status after insert or update of status, workflow on analyses
+  for each row execute function record_status();
+
+create function announce_event() returns trigger language plpgsql as $$ begin
+  perform pg_notify('progress',
+    json_build_object('tenantId', new.tenant_id, 'analysisId', new.analysis_id, 'eventId', new.id)::text);
+  return null;
+end $$;
+create trigger announce_event after insert on analysis_events for each row execute function announce_event();
+
+-- What one run of one step gave. It is stored once; analyses and feeds point at it.
+create table step_results (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  name text not null,
+  digest text not null,
+  -- Everything besides the bytes that the result depends on.
+  basis text not null,
+  -- Set when the result belongs to one feed and is not shared with others that have the same bytes.
+  feed_id bigint references feeds on delete cascade,
+  started_at timestamptz not null,
+  finished_at timestamptz not null default clock_timestamp(),
+  -- json, since jsonb would reorder the keys that become a feed's details.
+  result json,
+  result_size integer not null,
+  error jsonb
+);
+create index on step_results (tenant_id, digest) where feed_id is null;
+create index on step_results (feed_id) where feed_id is not null;
+
+create table analysis_steps (
+  tenant_id bigint not null default current_tenant(),
+  analysis_id bigint not null references analyses on delete cascade,
+  name text not null,
+  result_id bigint not null references step_results on delete cascade,
+  cached boolean not null,
+  primary key (analysis_id, name)
+);
+create index on analysis_steps (result_id);
+
+-- A feed's newest valid result for each step, from which its text and details come.
+create table feed_steps (
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint not null references feeds on delete cascade,
+  name text not null,
+  result_id bigint not null references step_results on delete cascade,
+  primary key (feed_id, name)
+);
+create index on feed_steps (result_id);
+
+-- The finished parts of a long step, until the step is saved.
+create table checkpoints (
+  tenant_id bigint not null default current_tenant(),
+  digest text not null,
+  name text not null,
+  basis text not null,
+  part integer not null,
+  result json not null,
+  primary key (tenant_id, digest, name, basis, part)
+);
+
+create table passages (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint not null references feeds on delete cascade,
+  -- The step result that it was cut from, or null for the passage that holds the feed's title and path.
+  result_id bigint,
+  page integer,
+  body text not null,
+  words tsvector not null
+);
+create index on passages (feed_id, result_id);
+create index on passages using gin (words);
+
+-- Row-level security keeps the planner from using a GIN index for @@, so this one query runs as the owner and
+-- confines itself to the tenant.
+create function matching_passages(query tsquery) returns table (id bigint, feed_id bigint, rank real)
+language sql stable security definer set search_path from current as
+$$ select id, feed_id, ts_rank('{0, 0.33, 0.67, 1}', words, query) from passages
+   where words @@ query and tenant_id = current_tenant() $$;
+revoke execute on function matching_passages from public;
+grant execute on function matching_passages to xixo_tenant;
+
+alter table tenants enable row level security;
+create policy own_tenant on tenants using (id = current_tenant());
+grant select, update (settings) on tenants to xixo_tenant;
+
+do $$ declare name text; begin
+  foreach name in array array['tokens', 'resources', 'feeds', 'feed_references', 'discarded_files', 'edges', 'analyses',
+    'analysis_events', 'step_results', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages']
+  loop
+    execute format('alter table %I enable row level security', name);
+    execute format('create policy own_tenant on %I using (tenant_id = current_tenant())', name);
+    execute format('grant select, insert, update, delete on %I to xixo_tenant', name);
+  end loop;
+end $$;

@@ -1,0 +1,99 @@
+import { activityInfo } from "@temporalio/activity";
+import { typeToReadAs } from "../analyzers/content-types.ts";
+import { analyzerFor, stepsFor } from "../analyzers/index.ts";
+import { MAX_DEPTH } from "../analyzers/limits.ts";
+import { type Analysis, isOpen, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
+import type { Tx } from "../catalog/database.ts";
+import { queueDeadline } from "../catalog/deadlines.ts";
+import type { FileFeed } from "../catalog/feeds.ts";
+import { log } from "../catalog/log.ts";
+import { originalOf } from "../catalog/references.ts";
+import { forgetFailedSteps, reuseStep, savedSteps, stepsOf } from "../catalog/steps.ts";
+import { readSettings } from "../catalog/tenants.ts";
+import type { AnalysisRef } from "../intake/contract.ts";
+import { indexFeed } from "../search/indexing.ts";
+import { basisOf, validResults } from "./reuse.ts";
+import { lockAnalysis, type Services, whileOpen } from "./services.ts";
+import { Gone, refreshOriginal, sourceOf } from "./source.ts";
+
+export interface PlannedStep {
+  name: string;
+  after: string[];
+  quick: boolean;
+}
+
+export interface Plan {
+  /** The content type that the file is read as. */
+  mime: string;
+  /** The steps that have no valid result, each after those that it names. */
+  steps: PlannedStep[];
+  /** The staged file replaces one that is stored. */
+  returning: boolean;
+  hasChildren: boolean;
+}
+
+/** The first activity. It reuses every result that is still valid, and says what is left to do. */
+export async function plan(services: Services, ref: AnalysisRef): Promise<Plan> {
+  const { catalog } = services;
+  const present = await catalog.asTenant(ref.tenantId, async (tx) => {
+    const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
+    const begun = await begin(services, tx, analysis);
+    return !isOpen(begun) || feed.staged !== null || refreshOriginal(services, tx, feed);
+  });
+  if (!present) throw new Gone("The file is gone from its store.");
+
+  const { feedId, ...planned } = await whileOpen(services, ref, (tx, analysis, feed) =>
+    planSteps(services, tx, analysis, feed),
+  );
+  await catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feedId));
+  return planned;
+}
+
+/** Ties the row to this run. Another run than the row knows is a reset from Temporal, which opens it again. */
+async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Promise<Analysis> {
+  const { id, feed_id } = analysis;
+  const run_id = activityInfo().workflowExecution?.runId;
+  if (analysis.run_id === run_id) return analysis;
+  if (analysis.run_id === null) return updateAnalysis(tx, id, { run_id, workflow: "open" });
+  if ((await newestAnalysisOf(tx, feed_id))?.id !== id) return analysis;
+
+  await forgetFailedSteps(tx, id);
+  await log(tx, id, "started again from Temporal");
+  const cleared = { error: null, started_at: null, finished_at: null, time_left: null, slot: null };
+  const deadline_at = queueDeadline(queueSeconds);
+  return updateAnalysis(tx, id, { ...cleared, status: "queued", deadline_at, run_id, workflow: "open" });
+}
+
+async function planSteps(services: Services, tx: Tx, analysis: Analysis, feed: FileFeed) {
+  const source = await sourceOf(services, tx, feed);
+  await source.verify();
+  const mime = await typeToReadAs(source.path, feed.mime);
+  const settings = await readSettings(tx);
+  const steps = stepsFor(mime).filter(({ name }) => name !== "children" || feed.depth < MAX_DEPTH);
+
+  // This activity can run again after a crash, when some of the steps that it planned have been saved.
+  const had = new Set((await stepsOf(tx, analysis.id)).map(({ name }) => name));
+  const wanted = steps.map(({ name, after = [] }) => {
+    const forced = analysis.forced.includes(name) && !had.has(name);
+    return { name, after, forced, basis: basisOf(mime, name, settings) };
+  });
+  const placement = { name: "placement", after: [], forced: false, basis: "" };
+  const valid = validResults([...wanted, placement], await savedSteps(tx, feed));
+
+  await log(tx, analysis.id, `reading ${mime} with the ${analyzerFor(mime).name} analyzer`);
+  for (const result of valid.values()) {
+    if (had.has(result.name)) continue;
+    await reuseStep(tx, analysis, result);
+    await log(tx, analysis.id, `${result.name}: cached`);
+  }
+
+  return {
+    feedId: feed.id,
+    mime,
+    steps: steps
+      .filter(({ name }) => !valid.has(name))
+      .map(({ name, after = [], quickBelow = 0 }) => ({ name, after, quick: feed.size < quickBelow })),
+    returning: feed.staged !== null && (await originalOf(tx, feed.id)) !== undefined,
+    hasChildren: steps.some(({ name }) => name === "children"),
+  };
+}

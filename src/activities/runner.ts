@@ -1,0 +1,111 @@
+// The one runner behind every step's activity: it reads in a reader process, then saves and indexes the result.
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { activityInfo, cancellationSignal } from "@temporalio/activity";
+import type { Part } from "../analyzers/analyzer.ts";
+import { stepFor } from "../analyzers/index.ts";
+import { Unreadable } from "../analyzers/readers/pool.ts";
+import { clearCheckpoints } from "../catalog/checkpoints.ts";
+import type { Tx } from "../catalog/database.ts";
+import { noteProgress } from "../catalog/deadlines.ts";
+import { log } from "../catalog/log.ts";
+import { resultOf, saveStep, stepsOf } from "../catalog/steps.ts";
+import type { StepError } from "../catalog/tables.ts";
+import { readSettings } from "../catalog/tenants.ts";
+import { TEXT_STEPS } from "../catalog/text.ts";
+import type { AnalysisRef } from "../intake/contract.ts";
+import { Unreachable } from "../resources/store.ts";
+import { indexFeed } from "../search/indexing.ts";
+import { KEEPERS } from "./keepers.ts";
+import { type Outcome, readParts } from "./parts.ts";
+import { basisOf } from "./reuse.ts";
+import { type Services, whileOpen } from "./services.ts";
+import { sourceOf } from "./source.ts";
+
+export interface StepRef extends AnalysisRef {
+  mime: string;
+}
+
+/** Says whether the step is saved. A parted step is not when it has more to do than it should do just now. */
+export async function runStep(services: Services, name: string, ref: StepRef): Promise<boolean> {
+  const step = stepFor(ref.mime, name);
+  const startedAt = new Date();
+  const { analysis, feed, source, settings, earlier } = await whileOpen(services, ref, async (tx, analysis, feed) => ({
+    analysis,
+    feed,
+    source: await sourceOf(services, tx, feed),
+    settings: await readSettings(tx),
+    earlier: await earlierSteps(tx, analysis.id, name, step.after ?? []),
+  }));
+  const key = { name, digest: feed.digest, basis: basisOf(ref.mime, name, settings) };
+  const scratch = await mkdtemp(join(services.scratch, "step-"));
+
+  async function job(folder: string, part?: Part): Promise<unknown> {
+    const input = { path: source.path, mime: ref.mime, size: feed.size, settings, scratch: folder };
+    const options = { signal: cancellationSignal(), lane: activityInfo().isLocal ? undefined : analysis.lane };
+    try {
+      return await services.readers.run(
+        { step: name, input: { ...input, results: part ? {} : earlier.results }, part },
+        options,
+      );
+    } finally {
+      // A file that went away or changed is not an unreadable one, and what was read from it must not be saved.
+      await source.verify();
+    }
+  }
+
+  async function read(): Promise<Outcome | undefined> {
+    try {
+      if (feed.size === 0) throw new Unreadable("The file is empty.");
+      if (earlier.error) return { error: earlier.error };
+      if ("read" in step) return { result: await job(scratch) };
+      return await readParts(services, { ref, key, unit: step.unit, scratch, job });
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      return { error: { kind: "unreadable", message: error.message } };
+    }
+  }
+
+  const save = ({ result, error }: Outcome) =>
+    whileOpen(services, ref, async (tx) => {
+      const keep = KEEPERS[name];
+      const kept = keep && !error ? await keep(services, tx, analysis, feed, result) : result;
+      await saveStep(tx, analysis, key, { startedAt, own: keep !== undefined, result: kept, error });
+      await log(
+        tx,
+        analysis.id,
+        `${name}: ${error ? error.message : `done in ${Date.now() - startedAt.getTime()} ms`}`,
+      );
+      if (error) return;
+      if ("parts" in step) await clearCheckpoints(tx, key);
+      await noteProgress(tx, analysis.id);
+    });
+
+  try {
+    // An attempt that was cut off after its commit has already saved it.
+    if (!earlier.saved) {
+      const outcome = await read();
+      if (!outcome) return false;
+      await save(outcome);
+    }
+  } catch (error) {
+    if (error instanceof Unreachable) await save({ error: { kind: "unreachable", message: error.message } });
+    throw error;
+  } finally {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+  if (TEXT_STEPS.includes(name)) await services.catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
+  return true;
+}
+
+/** What this analysis already has: the step itself, and the results or the error of the steps that it comes after. */
+async function earlierSteps(tx: Tx, analysisId: number, name: string, after: string[]) {
+  const had = await stepsOf(tx, analysisId);
+  const results: Record<string, unknown> = {};
+  let error: StepError | undefined;
+  for (const earlier of had.filter((step) => after.includes(step.name))) {
+    error ??= earlier.error ?? undefined;
+    results[earlier.name] = await resultOf(tx, earlier.id);
+  }
+  return { results, error, saved: had.some((step) => step.name === name && step.error?.kind !== "unreachable") };
+}

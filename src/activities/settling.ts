@@ -1,0 +1,45 @@
+import { abandonChildren, endAnalysis, findAnalysis, updateAnalysis } from "../catalog/analyses.ts";
+import { NOW } from "../catalog/database.ts";
+import { inferEdges } from "../catalog/edges.ts";
+import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
+import { log } from "../catalog/log.ts";
+import { updateOriginal } from "../catalog/references.ts";
+import { grantSlots } from "../catalog/slots.ts";
+import { hasResult } from "../catalog/steps.ts";
+import type { Status } from "../catalog/tables.ts";
+import type { AnalysisRef } from "../intake/contract.ts";
+import { indexFeed } from "../search/indexing.ts";
+import { lockAnalysis, type Services, whileOpen } from "./services.ts";
+
+export interface Ending {
+  status: Status;
+  error: string | null;
+}
+
+/** Connects a feed to its content type. */
+export function filing(services: Services, ref: AnalysisRef): Promise<void> {
+  return whileOpen(services, ref, async (tx, analysis, feed) => {
+    await inferEdges(tx, feed.id, "filing", [(await contentTypeFeed(tx, feed.mime)).id]);
+    // Children that earlier bytes had, when these bytes gave none.
+    if (!(await hasResult(tx, feed.id, "children"))) await deleteChildren(tx, feed.id);
+    await log(tx, analysis.id, `filed under ${feed.mime}`);
+  });
+}
+
+/** The last activity. It ends the analysis unless it has ended, passes its slot on, and says how it did end. */
+export async function finish(services: Services, ref: AnalysisRef, ending: Ending): Promise<Ending> {
+  const { catalog, workflows, slotsPerTenant } = services;
+  const { tenantId, analysisId } = ref;
+  const { status, error } = await catalog.asTenant(tenantId, async (tx): Promise<Ending> => {
+    if (!(await findAnalysis(tx, analysisId))) return { status: "cancelled", error: "its feed is gone" };
+    const { feed } = await lockAnalysis(tx, analysisId);
+    if (await endAnalysis(tx, analysisId, ending.status, ending.error)) {
+      await indexFeed(tx, feed.id);
+      if (ending.status === "done") await updateOriginal(tx, feed.id, { analyzed_at: NOW });
+    }
+    await abandonChildren(tx, analysisId);
+    return updateAnalysis(tx, analysisId, { slot: null, workflow: "closed" });
+  });
+  await workflows.wake(await catalog.asTenant(tenantId, (tx) => grantSlots(tx, slotsPerTenant)));
+  return { status, error };
+}

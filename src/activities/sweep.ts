@@ -1,0 +1,78 @@
+// Every call to Temporal follows a commit in Postgres, and a crash can fall between the two. The sweep finds what was
+// left undone and does it.
+import { type Analysis, endAnalysis, isOpen, updateAnalysis } from "../catalog/analyses.ts";
+import { WAITING } from "../catalog/deadlines.ts";
+import { getResource } from "../catalog/resources.ts";
+import { grantSlots } from "../catalog/slots.ts";
+import {
+  forgetDiscarded,
+  stagedInUse,
+  tenantsWaitingForSlots,
+  unreferencedFiles,
+  unsettledAnalyses,
+} from "../catalog/unfinished.ts";
+import { placeStaged } from "../intake/placement.ts";
+import { lockAnalysis, type Services } from "./services.ts";
+import { finish } from "./settling.ts";
+
+/** An upload that is still arriving touches its file far more often. */
+const ABANDONED_AFTER_MS = 10 * 60 * 1000;
+
+export async function sweep(services: Services): Promise<void> {
+  const { catalog, workflows, logger, slotsPerTenant } = services;
+  const report = (error: unknown) => logger.warn({ err: error }, "the sweep left something for next time");
+
+  for (const analysis of await unsettledAnalyses(catalog)) await reconcile(services, analysis).catch(report);
+  for (const tenantId of await tenantsWaitingForSlots(catalog)) {
+    await workflows.wake(await catalog.asTenant(tenantId, (tx) => grantSlots(tx, slotsPerTenant)));
+  }
+  for (const { id, tenant_id, resource_id, path, in_use } of await unreferencedFiles(catalog)) {
+    const store = services.openStore(await catalog.asTenant(tenant_id, (tx) => getResource(tx, resource_id)));
+    await (in_use ? Promise.resolve() : store.remove(path)).then(() => forgetDiscarded(catalog, id), report);
+  }
+}
+
+/** Deletes the staged bytes of uploads that were cut off before their commit. */
+export async function sweepStaging({ catalog, staging }: Services): Promise<void> {
+  const old = await staging.untouchedSince(Date.now() - ABANDONED_AFTER_MS);
+  const inUse = await stagedInUse(catalog, old);
+  for (const staged of old) if (!inUse.has(staged)) await staging.remove(staged);
+}
+
+async function reconcile(services: Services, analysis: Analysis): Promise<void> {
+  const { workflows } = services;
+  const state = await workflows.stateOf(analysis.id);
+  if (state === "running") {
+    if (!isOpen(analysis)) await workflows.cancel(analysis.id);
+    else if (analysis.slot === "granted") await workflows.wake([analysis.id]);
+  } else if (state === "missing" && isOpen(analysis)) {
+    await start(services, analysis);
+  } else {
+    await settle(services, analysis);
+  }
+}
+
+/** Its workflow never started, or Temporal has lost it. A child's is left for its parent to start. */
+async function start({ catalog, workflows }: Services, analysis: Analysis): Promise<void> {
+  const launch = await catalog.asTenant(analysis.tenant_id, async (tx) => {
+    if (analysis.workflow === "open")
+      await updateAnalysis(tx, analysis.id, { workflow: "pending", ...restart(analysis) });
+    return workflows.launchOf(tx, analysis);
+  });
+  if (analysis.parent_id === null) await workflows.start(launch);
+}
+
+const restart = ({ slot }: Analysis) => ({ run_id: null, slot: null, ...(slot === "held" && WAITING) });
+
+/** Its workflow was terminated in Temporal, or it was stopped before that began. This does the workflow's last part. */
+async function settle(services: Services, { tenant_id: tenantId, id: analysisId }: Analysis): Promise<void> {
+  const ref = { tenantId, analysisId };
+  const ending = { status: "cancelled", error: "its workflow was ended in Temporal" } as const;
+  const settled = await services.catalog.asTenant(tenantId, async (tx) => {
+    const { analysis } = await lockAnalysis(tx, analysisId);
+    if (analysis.workflow !== "closed") await endAnalysis(tx, analysisId, ending.status, ending.error);
+    return analysis.workflow === "closed";
+  });
+  if (settled) return;
+  await placeStaged(services, ref, { settling: true }).finally(() => finish(services, ref, ending));
+}

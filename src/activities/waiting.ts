@@ -1,0 +1,40 @@
+// The activities behind a workflow's waits: for a slot, and for its deadline.
+import { endAnalysis, getAnalysis, isOpen } from "../catalog/analyses.ts";
+import { timeLeft, waitWhileQueueMoves } from "../catalog/deadlines.ts";
+import { releaseSlot as release, requestSlot as request } from "../catalog/slots.ts";
+import { type AnalysisRef, URGENT_LANE } from "../intake/contract.ts";
+import { type Services, Stopped, whileOpen } from "./services.ts";
+
+/** Takes a slot if it is this analysis's turn. If it is not, a signal will say when to ask again. */
+export async function requestSlot(
+  { catalog, workflows, slotsPerTenant }: Services,
+  { tenantId, analysisId }: AnalysisRef,
+) {
+  const { granted, analysis, msLeft } = await catalog.asTenant(tenantId, async (tx) => ({
+    granted: await request(tx, analysisId, slotsPerTenant),
+    analysis: await getAnalysis(tx, analysisId),
+    msLeft: await timeLeft(tx, analysisId),
+  }));
+  await workflows.wake(granted);
+  if (!isOpen(analysis)) throw new Stopped();
+  return { held: analysis.slot === "held", msLeft };
+}
+
+export async function releaseSlot(
+  { catalog, workflows, slotsPerTenant }: Services,
+  { tenantId, analysisId }: AnalysisRef,
+) {
+  await workflows.wake(await catalog.asTenant(tenantId, (tx) => release(tx, analysisId, slotsPerTenant)));
+}
+
+/** Cancels an analysis whose deadline has passed. Otherwise the deadline has moved, and this says how far off it is. */
+export async function checkDeadline(services: Services, ref: AnalysisRef): Promise<number | null> {
+  const msLeft = await whileOpen(services, ref, async (tx, { id, lane }) => {
+    if (lane > URGENT_LANE) await waitWhileQueueMoves(tx, id, services.queueSeconds);
+    const left = await timeLeft(tx, id);
+    if (left !== null && left <= 0) await endAnalysis(tx, id, "cancelled", "deadline passed");
+    return left;
+  });
+  if (msLeft !== null && msLeft <= 0) throw new Stopped();
+  return msLeft;
+}

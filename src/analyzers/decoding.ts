@@ -1,0 +1,23 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import type { Text } from "../catalog/text.ts";
+
+const HEAD_BYTES = 8192;
+
+/** A byte order mark decides; without one, valid UTF-8 is UTF-8 and anything else is Windows-1252. */
+export const decode = (bytes: Uint8Array): string => legacyHookDecode(bytes, isUtf8(bytes) ? "utf-8" : "windows-1252");
+
+export const headOf = (path: string): Promise<Buffer> => buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
+
+/** Random bytes are about one ninth control characters. Logs and old documents hold a few. */
+export function looksPrintable(bytes: Uint8Array): boolean {
+  const text = decode(bytes.subarray(0, HEAD_BYTES));
+  // eslint-disable-next-line no-control-regex
+  return (text.match(/[\0-\x08\x0e-\x19\x1c-\x1f]/g)?.length ?? 0) <= text.length / 25;
+}
+
+export const tidy = (text: string): string => text.replace(/\r\n?/g, "\n").trim();
+
+export const asText = (text: string): Text => ({ sections: [{ text: tidy(text) }].filter((section) => section.text) });

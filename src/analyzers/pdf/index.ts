@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { pageSizes, properties, renderPage } from "../../programs/poppler.ts";
+import type { Analyzer, Input } from "../analyzer.ts";
+import { MB } from "../limits.ts";
+import { metadata } from "../metadata.ts";
+import { picture } from "../pictures.ts";
+import { derived } from "../previews.ts";
+import { formFields } from "./form.ts";
+import { ocr } from "./ocr.ts";
+import { type PdfInfo, readTextLayer } from "./text-layer.ts";
+
+const QUICK = 2 * MB;
+
+async function info(input: Input): Promise<PdfInfo & Record<string, unknown>> {
+  const found = await properties(input.path, input.signal);
+  return {
+    title: found.Title,
+    author: found.Author,
+    subject: found.Subject,
+    keywords: found.Keywords,
+    pages: Number(found.Pages),
+    page_size: found["Page size"],
+    fields: found.Form === "none" ? [] : await formFields(input),
+  };
+}
+
+/** The first page, drawn large enough for both previews. */
+async function firstPage({ path, settings, scratch, signal }: Input) {
+  const [size] = await pageSizes(path, 1, signal);
+  if (!size) throw new Error("The PDF has no pages.");
+  const longest = Math.max(size.width, size.height);
+  const scale = Math.max(
+    settings.hires_size / longest,
+    Math.min(settings.thumbnail_width / size.width, 10_000 / longest),
+  );
+  return picture(await renderPage(path, { page: 1, dpi: 72 * scale, stem: join(scratch, "page") }, signal));
+}
+
+export const pdf: Analyzer = {
+  name: "Pdf",
+  claims: (mime) => mime === "application/pdf",
+  steps: [
+    { name: "info", quickBelow: 20 * MB, read: info },
+    { name: "text", after: ["info"], quickBelow: QUICK, read: readTextLayer },
+    ocr,
+    derived(QUICK, firstPage),
+    metadata,
+  ],
+};

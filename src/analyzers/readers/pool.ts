@@ -1,0 +1,114 @@
+// Users' files are parsed only in these processes, so a parser that hangs, crashes or swells fails its own step.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import PQueue from "p-queue";
+import { Pool } from "tarn";
+import { MB, READER_HEAP_MB, READER_MEMORY_MB, READER_SECONDS } from "../limits.ts";
+import type { Job, Reply } from "./process.ts";
+
+/** A file that cannot be read. Trying again would give the same. */
+export class Unreadable extends Error {}
+
+export interface Readers {
+  /** A job with a lane is a slow one, and waits for a core in lane order. Quick jobs never wait behind those. */
+  run(job: Job, options: { signal: AbortSignal; lane?: number }): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export const CORES = availableParallelism();
+const ENTRY = fileURLToPath(new URL("../../../dist/analyzers/readers/process.js", import.meta.url));
+const RETIRE_ABOVE = 400 * MB;
+
+/** `folder` is the readers' working folder, in which every job's scratch folder must lie. */
+export function startReaders({ folder, seconds = READER_SECONDS }: { folder: string; seconds?: number }): Readers {
+  const cores = new PQueue({ concurrency: CORES });
+  const retired = new WeakSet<ChildProcess>();
+  const pool = new Pool<ChildProcess>({
+    min: 1,
+    max: CORES + 2,
+    idleTimeoutMillis: 60_000,
+    acquireTimeoutMillis: 2 ** 31 - 1,
+    propagateCreateError: true,
+    create: () => startReader(folder),
+    validate: (reader) => reader.connected && !retired.has(reader),
+    destroy: kill,
+  });
+
+  function retire(reader: ChildProcess) {
+    retired.add(reader);
+    kill(reader);
+  }
+
+  async function run(job: Job, signal: AbortSignal): Promise<unknown> {
+    const reader = await pool.acquire().promise;
+    try {
+      signal.throwIfAborted();
+      const reply = await ask(reader, job, { signal, seconds }).catch((error: unknown) => {
+        retire(reader);
+        throw error;
+      });
+      if (reply.memory > RETIRE_ABOVE) retire(reader);
+      if ("value" in reply) return reply.value;
+      throw new Unreadable(
+        reply.error.replaceAll(job.input.path, "the file").replaceAll(folder, "").slice(0, 500).trim(),
+      );
+    } finally {
+      pool.release(reader);
+    }
+  }
+
+  return {
+    run: (job, { signal, lane }) =>
+      lane === undefined ? run(job, signal) : cores.add(() => run(job, signal), { priority: -lane, signal }),
+    close: async () => void (await pool.destroy()),
+  };
+}
+
+async function startReader(folder: string): Promise<ChildProcess> {
+  const { PATH, HOME, TESSDATA_PREFIX } = process.env;
+  const limited = `ulimit -d ${READER_MEMORY_MB * 1024} 2>/dev/null; exec "$@"`;
+  const reader = spawn(
+    "sh",
+    ["-c", limited, "reader", process.execPath, `--max-old-space-size=${READER_HEAP_MB}`, ENTRY],
+    {
+      cwd: folder,
+      env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", MALLOC_ARENA_MAX: "2" },
+      detached: true,
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+    },
+  );
+  await once(reader, "spawn");
+  return reader.on("error", () => kill(reader));
+}
+
+async function ask(reader: ChildProcess, job: Job, limits: { signal: AbortSignal; seconds: number }): Promise<Reply> {
+  const answered = new AbortController();
+  const timer = setTimeout(() => answered.abort(), limits.seconds * 1000);
+  const signal = AbortSignal.any([limits.signal, answered.signal]);
+  try {
+    reader.send(job);
+    return await Promise.race([
+      once(reader, "message", { signal }).then(([reply]) => reply as Reply),
+      once(reader, "exit", { signal }).then(() => {
+        throw new Unreadable("The file's reader crashed or ran out of memory.");
+      }),
+    ]);
+  } catch (error) {
+    limits.signal.throwIfAborted();
+    throw answered.signal.aborted ? new Unreadable(`Reading took more than ${limits.seconds} seconds.`) : error;
+  } finally {
+    clearTimeout(timer);
+    answered.abort();
+  }
+}
+
+function kill({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, "SIGKILL");
+  } catch {
+    // Its process group has already ended.
+  }
+}

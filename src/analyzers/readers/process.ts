@@ -1,0 +1,37 @@
+// The entry point of a reader process. It runs one job at a time, and is killed when a job must end early.
+import type { Input, Part } from "../analyzer.ts";
+import { stepFor } from "../index.ts";
+
+export interface Job {
+  step: string;
+  input: Omit<Input, "signal">;
+  /** For a parted step: the part to read. Without it, the job lists the parts. */
+  part?: Part;
+}
+
+export type Reply = ({ value: unknown } | { error: string }) & { memory: number };
+
+function perform(job: Job): Promise<unknown> {
+  const step = stepFor(job.input.mime, job.step);
+  const input = { ...job.input, signal: ending.signal };
+  if ("read" in step) return step.read(input);
+  return job.part ? step.readPart(input, job.part) : step.parts(input);
+}
+
+async function answer(job: Job): Promise<void> {
+  let outcome;
+  try {
+    outcome = { value: await perform(job) };
+  } catch (error) {
+    outcome = { error: error instanceof Error ? error.message : String(error) };
+  }
+  process.send?.({ ...outcome, memory: process.memoryUsage.rss() } satisfies Reply);
+}
+
+const ending = new AbortController();
+process.on("message", (job: Job) => void answer(job));
+// The worker is gone, even if by kill -9. The process group holds every program that this reader started.
+process.on("disconnect", () => {
+  ending.abort();
+  process.kill(-process.pid, "SIGKILL");
+});

@@ -1,0 +1,89 @@
+import { promisify } from "node:util";
+import express, { type Express, type Request, type RequestHandler, type Response } from "express";
+import { notFound, Refusal } from "../catalog/refusal.ts";
+import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
+import { errorHandler, validated } from "./errors.ts";
+import { openApiDocument } from "./openapi.ts";
+import type { Call, Route } from "./route.ts";
+import { addingRoutes } from "./routes/adding.ts";
+import { analysisRoutes } from "./routes/analyses.ts";
+import { eventRoutes } from "./routes/events.ts";
+import { feedRoutes } from "./routes/feeds.ts";
+import { referenceRoutes } from "./routes/references.ts";
+import { resourceRoutes } from "./routes/resources.ts";
+import { searchRoutes } from "./routes/search.ts";
+import { tenantRoutes } from "./routes/tenants.ts";
+import type { Services } from "./services.ts";
+
+const ROUTES: Route[] = [
+  ...addingRoutes,
+  ...feedRoutes,
+  ...referenceRoutes,
+  ...analysisRoutes,
+  ...eventRoutes,
+  ...searchRoutes,
+  ...resourceRoutes,
+  ...tenantRoutes,
+];
+
+// Room for a one-megabyte note whose every character is escaped. Any content type is taken, as `curl -d` sends its own.
+const readJson = promisify(express.json({ limit: "8mb", type: () => true }));
+
+export function createApp(services: Services): Express {
+  const app = express().disable("x-powered-by").disable("etag");
+  app.use((_request, response, next) => {
+    response.set("X-Content-Type-Options", "nosniff");
+    next();
+  });
+
+  app.get("/up", async (_request, response) => {
+    await Promise.all([findGrant(services.catalog, ""), services.workflows.ping()]).catch(() => {
+      throw new Refusal("away", "not_ready", "Postgres or Temporal is not answering.");
+    });
+    response.json({ up: true });
+  });
+  app.get("/openapi.json", (_request, response) => void response.json(openApiDocument(ROUTES)));
+  for (const route of ROUTES) app[route.method](route.path, handlerFor(services, route));
+
+  app.use((request) => notFound(`route ${request.method} ${request.path}`));
+  app.use(errorHandler(services.logger));
+  return app;
+}
+
+function handlerFor(services: Services, route: Route): RequestHandler {
+  return async (request, response) => {
+    const closed = new AbortController();
+    response.on("close", () => closed.abort());
+    const grant = await authorize(services, request, route.scope);
+    if (route.body) await readJson(request, response);
+
+    const call: Call = {
+      ...{ services, grant, request, response, signal: closed.signal },
+      inTenant: (work) => services.catalog.asTenant(grant.tenantId, work),
+      params: validated(route.params, request.params, "missing"),
+      query: validated(route.query, request.query),
+      body: validated(route.body, request.body ?? {}),
+    };
+    const reply = await route.handle(call);
+    if (!route.produces) send(response, route, reply);
+  };
+}
+
+/** A reply passes through its schema, so it holds what the OpenAPI document says and nothing more. */
+function send(response: Response, { replies, operationId }: Route, reply: unknown): void {
+  for (const [status, schema] of Object.entries(replies)) {
+    const { success, data } = schema.safeParse(reply);
+    if (success) return void response.status(Number(status)).json(data);
+  }
+  throw new Error(`The reply of ${operationId} does not fit its schema.`);
+}
+
+async function authorize({ catalog }: Services, request: Request, scope: Scope): Promise<Grant> {
+  const token = /^Bearer +(.+)$/i.exec(request.get("authorization") ?? "")?.[1];
+  if (!token)
+    throw new Refusal("unauthorized", "no_token", 'Send a token in the header "Authorization: Bearer TOKEN".');
+  const grant = await findGrant(catalog, token);
+  if (!grant) throw new Refusal("unauthorized", "unknown_token", "The token is not known.");
+  requireScopes(grant, [scope]);
+  return grant;
+}

@@ -1,0 +1,49 @@
+import { promisify } from "node:util";
+import multer, { MulterError, type StorageEngine } from "multer";
+import { Refusal } from "../catalog/refusal.ts";
+import type { StagedBytes } from "../intake/staging.ts";
+import type { Call } from "./route.ts";
+
+/** Room for the form's other fields and boundaries. */
+const ENVELOPE_BYTES = 1024 * 1024;
+
+/** Streams the form's `file` into staging, and returns it with the path that it should have. */
+export async function receiveUpload({
+  services,
+  request,
+  response,
+}: Call): Promise<{ bytes: StagedBytes; path: string }> {
+  const { staging, maxUploadBytes } = services;
+  const tooLarge = new Refusal("too_large", "too_large", `The file is over the limit of ${maxUploadBytes} bytes.`);
+  if (Number(request.get("content-length")) > maxUploadBytes + ENVELOPE_BYTES) throw tooLarge;
+
+  let receiving: Promise<StagedBytes> | undefined;
+  const storage: StorageEngine = {
+    _handleFile(_request, file, done) {
+      receiving = staging.receive(file.stream);
+      receiving.then(() => done(null, {}), done);
+    },
+    // The bytes are removed below, whether or not multer had counted them as received.
+    _removeFile: (_request, _file, done) => done(null),
+  };
+  const limits = { fileSize: maxUploadBytes, files: 1, fields: 20, fieldSize: 64 * 1024, fieldNestingDepth: 0 };
+  const read = promisify(multer({ storage, limits, preservePath: true, defParamCharset: "utf8" }).single("file"));
+
+  try {
+    await read(request, response);
+    const { path = "" } = (request.body ?? {}) as { path?: unknown };
+    if (!receiving || !request.file) throw new Error("it has no file");
+    if (typeof path !== "string") throw new Error('it has more than one "path"');
+    return { bytes: await receiving, path: path || request.file.originalname };
+  } catch (error) {
+    await receiving?.then(({ staged }) => staging.remove(staged)).catch(() => undefined);
+    if (error instanceof MulterError && error.code === "LIMIT_FILE_SIZE") throw tooLarge;
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    if (syscall) throw error;
+    throw new Refusal(
+      "invalid",
+      "no_file",
+      `No file was received (${message}). Send one as the multipart field "file".`,
+    );
+  }
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { getAnalysis } from "../../catalog/analyses.ts";
+import { listAnalyses, viewAnalysis } from "../../catalog/analysis-views.ts";
+import { CAUSES, STATUSES } from "../../catalog/tables.ts";
+import { analyzeFeed, cancelAnalysis } from "../../intake/opening.ts";
+import { route } from "../route.ts";
+import { analysis, byId, id, opened, page, paging, text } from "../schemas.ts";
+import type { Services } from "../services.ts";
+import { untilEnded } from "../waiting.ts";
+
+const MAX_WAIT_SECONDS = 300;
+/** Stop answers once the file is stored, or after this long. */
+const STOP_SECONDS = 5;
+
+const withWorkflow = <View extends { id: number }>({ workflows }: Services, view: View) => ({
+  ...view,
+  workflow_id: workflows.idOf(view.id),
+});
+
+export const analysisRoutes = [
+  route({
+    method: "get",
+    path: "/analyses",
+    operationId: "listAnalyses",
+    summary: "List analyses, newest first. A step's result is null here when it is over 16,000 characters.",
+    scope: "xixo:catalog:read",
+    query: z.object({
+      status: z
+        .string()
+        .transform((list) => list.split(/\s*,\s*/))
+        .pipe(z.array(z.enum(STATUSES)))
+        .optional()
+        .describe("One or more statuses, with commas between."),
+      cause: z.enum(CAUSES).optional(),
+      feed_id: id.optional(),
+      failed_step: text.optional(),
+      ...paging,
+    }),
+    replies: { 200: z.object({ analyses: z.array(analysis), ...page }) },
+    async handle({ services, inTenant, query: { limit, after, ...filter } }) {
+      const list = await inTenant((tx) => listAnalyses(tx, filter, { limit, after }));
+      return { ...list, analyses: list.analyses.map((view) => withWorkflow(services, view)) };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/analyses/:id",
+    operationId: "getAnalysis",
+    summary: "Show an analysis.",
+    scope: "xixo:catalog:read",
+    params: byId,
+    query: z.object({
+      wait: z.coerce.number().min(0).default(0).describe(`Seconds to wait for it to end, up to ${MAX_WAIT_SECONDS}.`),
+    }),
+    replies: { 200: analysis },
+    async handle(call) {
+      const { services, inTenant, params, query } = call;
+      await untilEnded(call, params.id, Math.min(query.wait, MAX_WAIT_SECONDS));
+      return withWorkflow(services, await inTenant((tx) => viewAnalysis(tx, params.id)));
+    },
+  }),
+  route({
+    method: "post",
+    path: "/analyses/:id/cancel",
+    operationId: "cancelAnalysis",
+    summary: "Stop an analysis. Its file is still stored, and its finished steps are kept.",
+    scope: "xixo:catalog:write",
+    params: byId,
+    replies: { 200: z.object({ cancelled: z.boolean() }) },
+    async handle(call) {
+      const cancelled = await cancelAnalysis(call.services, {
+        tenantId: call.grant.tenantId,
+        analysisId: call.params.id,
+      });
+      await untilEnded(call, call.params.id, STOP_SECONDS);
+      return { cancelled };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/analyses/:id/replay",
+    operationId: "replayAnalysis",
+    summary: "Analyze the same feed again, which runs the steps that failed.",
+    scope: "xixo:catalog:write",
+    params: byId,
+    replies: { 202: opened },
+    async handle({ services, grant, inTenant, params }) {
+      const { feed_id } = await inTenant((tx) => getAnalysis(tx, params.id));
+      return { analysis_id: await analyzeFeed(services, grant.tenantId, feed_id, []) };
+    },
+  }),
+];

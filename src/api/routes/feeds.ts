@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { STEP_NAMES } from "../../analyzers/index.ts";
+import { listFeeds, viewFeed } from "../../catalog/feed-views.ts";
+import { getFeed, lockFeed, updateFeed } from "../../catalog/feeds.ts";
+import { feedText } from "../../catalog/text.ts";
+import { analyzeFeed } from "../../intake/opening.ts";
+import { route } from "../route.ts";
+import { byId, feed, feedFilter, id, opened, page, paging, text } from "../schemas.ts";
+
+const DAY_SECONDS = 24 * 60 * 60;
+
+export const feedRoutes = [
+  route({
+    method: "get",
+    path: "/feeds",
+    operationId: "listFeeds",
+    summary: "List feeds, newest first. Tags and content types are listed only by `type` or `connected_to`.",
+    scope: "xixo:catalog:read",
+    query: z.object({
+      ...feedFilter,
+      resource: text.optional(),
+      connected_to: id.optional(),
+      top_level: z.stringbool().optional(),
+      ...paging,
+    }),
+    replies: { 200: z.object({ feeds: z.array(feed), ...page }) },
+    handle: ({ inTenant, query }) => inTenant((tx) => listFeeds(tx, query, query)),
+  }),
+  route({
+    method: "get",
+    path: "/feeds/:id",
+    operationId: "getFeed",
+    summary: "Show a feed.",
+    scope: "xixo:catalog:read",
+    params: byId,
+    replies: { 200: feed },
+    handle: ({ inTenant, params }) => inTenant((tx) => viewFeed(tx, params.id)),
+  }),
+  route({
+    method: "get",
+    path: "/feeds/:id/text",
+    operationId: "getFeedText",
+    summary: "Read a feed's text.",
+    scope: "xixo:catalog:read",
+    params: byId,
+    produces: "text/plain",
+    replies: { 200: z.string() },
+    async handle({ inTenant, params, response }) {
+      response.type("text/plain").send(await inTenant(async (tx) => feedText(tx, (await getFeed(tx, params.id)).id)));
+    },
+  }),
+  route({
+    method: "post",
+    path: "/feeds/:id/analyses",
+    operationId: "analyzeFeed",
+    summary: "Analyze a feed again. Steps with a valid result are reused, unless they are forced.",
+    scope: "xixo:catalog:write",
+    params: byId,
+    body: z.object({ force: z.array(z.enum(STEP_NAMES)).default([]) }),
+    replies: { 202: opened },
+    async handle({ services, grant, params, body }) {
+      return { analysis_id: await analyzeFeed(services, grant.tenantId, params.id, body.force) };
+    },
+  }),
+  route({
+    method: "put",
+    path: "/feeds/:id/timeout",
+    operationId: "setFeedTimeout",
+    summary: "Set how long the feed's next analyses may run, or null for the default.",
+    scope: "xixo:catalog:write",
+    params: byId,
+    body: z.object({ seconds: z.int().min(60).max(DAY_SECONDS).nullable() }),
+    replies: { 200: feed },
+    handle: ({ inTenant, params, body }) =>
+      inTenant(async (tx) => {
+        await lockFeed(tx, params.id);
+        await updateFeed(tx, params.id, { timeout_seconds: body.seconds });
+        return viewFeed(tx, params.id);
+      }),
+  }),
+];

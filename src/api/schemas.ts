@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { storable } from "../catalog/database.ts";
+import { CAUSES, FEED_TYPES, ROLES, STATUSES } from "../catalog/tables.ts";
+
+export const id = z.coerce.number().int().positive();
+export const byId = z.object({ id });
+
+/** Text from a caller that goes into a query or a row. */
+export const text = z.string().overwrite(storable);
+
+export const paging = {
+  limit: z.coerce.number().int().min(1).max(1000).default(50),
+  after: z.coerce.number().int().min(0).optional().describe("The `next` of the page before."),
+};
+export const page = { total: z.int(), next: z.int().nullable() };
+
+export const feedFilter = {
+  type: z
+    .preprocess((type) => (typeof type === "string" && !type.includes(":") ? `xixo:${type}` : type), z.enum(FEED_TYPES))
+    .optional(),
+  mime: text.toLowerCase().optional().describe("A content type, or a family such as image/*."),
+  tag: text.optional(),
+};
+
+export const errorReply = z
+  .object({ error: z.object({ code: z.string(), message: z.string() }) })
+  .meta({ id: "Error" });
+
+export const feed = z
+  .object({
+    id: z.int(),
+    type: z.enum(FEED_TYPES),
+    key: z.string(),
+    title: z.string(),
+    mime: z.string().nullable(),
+    path: z.string().nullable(),
+    size: z.int().nullable(),
+    digest: z.string().nullable().describe("The SHA-256 of its newest bytes."),
+    summary: z.string().nullable(),
+    tags: z.array(z.string()),
+    parent_id: z.int().nullable(),
+    children: z.array(z.object({ id: z.int(), key: z.string() })),
+    references: z.array(
+      z.object({
+        id: z.int(),
+        role: z.enum(ROLES),
+        resource: z.string(),
+        path: z.string(),
+        mime: z.string(),
+        gone: z.boolean(),
+      }),
+    ),
+    details: z.array(z.object({ step: z.string(), label: z.string(), value: z.string() })),
+    timeout_seconds: z.int().nullable(),
+    analysis_id: z.int().nullable().describe("Its last analysis that ended as done or failed."),
+    open_analysis_id: z.int().nullable(),
+    created_at: z.date(),
+    changed_at: z.date(),
+  })
+  .meta({ id: "Feed" });
+
+const step = z.union([
+  z.object({ started_at: z.date(), finished_at: z.date(), cached: z.boolean(), result: z.unknown() }),
+  z.object({ started_at: z.date(), error: z.object({ kind: z.string(), message: z.string() }) }),
+]);
+
+export const analysis = z
+  .object({
+    id: z.int(),
+    feed_id: z.int(),
+    parent_id: z.int().nullable(),
+    cause: z.enum(CAUSES),
+    status: z.enum(STATUSES),
+    error: z.string().nullable(),
+    workflow_id: z.string(),
+    created_at: z.date(),
+    started_at: z.date().nullable(),
+    finished_at: z.date().nullable(),
+    deadline_at: z.date().nullable(),
+    log: z.array(z.string()),
+    turns: z.array(z.unknown()),
+    steps: z.record(z.string(), step),
+  })
+  .meta({ id: "Analysis" });
+
+export const opened = z.object({ analysis_id: z.int() });

@@ -1,0 +1,59 @@
+import { type Insertable, type Selectable, sql, type UpdateObject } from "kysely";
+import { NOW, type Tx } from "./database.ts";
+import { queueDeadline } from "./deadlines.ts";
+import { notFound } from "./refusal.ts";
+import type { Status, Tables } from "./tables.ts";
+
+export type Analysis = Selectable<Tables["analyses"]>;
+type NewAnalysis = Pick<
+  Insertable<Tables["analyses"]>,
+  "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at"
+>;
+
+export const OPEN: Status[] = ["queued", "running"];
+export const SETTLED: Status[] = ["done", "failed"];
+export const isOpen = ({ status }: { status: Status }) => OPEN.includes(status);
+
+const analyses = (tx: Tx) => tx.selectFrom("analyses").selectAll();
+
+export const findAnalysis = (tx: Tx, id: number) => analyses(tx).where("id", "=", id).executeTakeFirst();
+
+export const getAnalysis = async (tx: Tx, id: number) => (await findAnalysis(tx, id)) ?? notFound(`analysis ${id}`);
+
+export const newestAnalysisOf = (tx: Tx, feedId: number) =>
+  analyses(tx).where("feed_id", "=", feedId).orderBy("id", "desc").limit(1).executeTakeFirst();
+
+export const childAnalysisOf = (tx: Tx, parentId: number, feedId: number) =>
+  analyses(tx).where("parent_id", "=", parentId).where("feed_id", "=", feedId).executeTakeFirst();
+
+export const createAnalysis = (tx: Tx, analysis: NewAnalysis, queueSeconds: number) =>
+  tx
+    .insertInto("analyses")
+    .values({ ...analysis, deadline_at: queueDeadline(queueSeconds) })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+
+export const updateAnalysis = (tx: Tx, id: number, changes: UpdateObject<Tables, "analyses">) =>
+  tx.updateTable("analyses").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+
+/** Ends an analysis that is open, and says whether it was. A slot that it holds stays taken until its workflow stops. */
+export async function endAnalysis(tx: Tx, id: number, status: Status, error: string | null = null): Promise<boolean> {
+  const { numUpdatedRows } = await tx
+    .updateTable("analyses")
+    .set({ status, error, finished_at: NOW, slot: sql`nullif(slot, 'wanted')` })
+    .where("id", "=", id)
+    .where("status", "in", OPEN)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+/** Ends the analyses of children whose workflows have not begun, and now never will. */
+export async function abandonChildren(tx: Tx, parentId: number): Promise<void> {
+  await tx
+    .updateTable("analyses")
+    .set({ status: "cancelled", error: "its parent ended first", finished_at: NOW, workflow: "closed" })
+    .where("parent_id", "=", parentId)
+    .where("workflow", "=", "pending")
+    .where("status", "in", OPEN)
+    .execute();
+}

@@ -1,0 +1,60 @@
+import { Kysely, PostgresDialect, sql, type Transaction } from "kysely";
+import pg from "pg";
+import type { Tables } from "./tables.ts";
+
+/** A transaction that sees one tenant's rows and no others. */
+export type Tx = Transaction<Tables>;
+
+export interface Catalog {
+  asTenant<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** Sees every tenant. Only for looking up a token, creating a tenant, migrating and the sweep. */
+  asOwner: Kysely<Tables>;
+}
+
+export const NOW = sql<Date>`clock_timestamp()`;
+
+export function openCatalog(url: string): Catalog {
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({ connectionString: url, max: 16, types });
+  // A lost connection fails the query that it carries. Unheard, its error event would also end the process.
+  pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
+  const asOwner = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+
+  return {
+    asOwner,
+    asTenant: (tenantId, work) =>
+      asOwner.transaction().execute(async (tx) => {
+        const tenant = String(tenantId);
+        await sql`select set_config('role', 'xixo_tenant', true), set_config('xixo.tenant', ${tenant}, true)`.execute(
+          tx,
+        );
+        return work(tx);
+      }),
+  };
+}
+
+/** A short random name that this database was given when it was made. */
+export async function instanceId({ asOwner }: Catalog): Promise<string> {
+  return (await asOwner.selectFrom("instance").select("id").executeTakeFirstOrThrow()).id;
+}
+
+/** Makes the tenant's transactions that name the same thing run one after the other. */
+export async function lock(tx: Tx, name: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtextextended(${name}, current_tenant()))`.execute(tx);
+}
+
+/** Postgres refuses NUL and half a surrogate pair, and users' files hold both. */
+export const storable = (text: string): string => text.replaceAll("\0", "").toWellFormed();
+
+export function toJson(value: unknown): string {
+  // JSON.stringify escapes exactly these. Matching "\\" too keeps an escaped backslash from starting a false match.
+  return JSON.stringify(value).replace(/\\(?:\\|u0000|ud[89a-f]..)/g, (escape) => (escape === "\\\\" ? escape : ""));
+}
+
+/** Whether trying again later may get past this error: Postgres is restarting, full, or picked us in a deadlock. */
+export function isPassing(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return /^(08|40|53|57)/.test(error.code ?? "");
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return /^E(CONN|PIPE|TIMEDOUT)/.test(code) || /connection (terminated|error)/i.test(message);
+}

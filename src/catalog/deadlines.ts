@@ -1,0 +1,71 @@
+// An analysis's deadline lives here, where progress and downtime can move it. Its workflow sleeps until the deadline
+// that it last heard of, and then asks again.
+import { sql } from "kysely";
+import type { Catalog, Tx } from "./database.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 10 * 60;
+/** Workers report every few seconds, so a longer silence was an outage. */
+const LONGEST_SILENCE_SECONDS = 15;
+/** How long Temporal takes to notice the activities that an outage cut off, and hand them out again. */
+const RECOVERY_SECONDS = 30;
+
+const fromNow = (seconds: number) => sql<Date>`clock_timestamp() + make_interval(secs => ${seconds})`;
+
+export const queueDeadline = (seconds: number) => (seconds > 0 ? fromNow(seconds) : null);
+
+const feedTimeout = sql`(select timeout_seconds from feeds where feeds.id = analyses.feed_id)`;
+
+/** The changes to an analysis that start its timeout, or start it again where it was paused. */
+export const RUNNING = {
+  status: "running",
+  started_at: sql<Date>`coalesce(started_at, clock_timestamp())`,
+  deadline_at: sql<Date>`clock_timestamp()
+    + coalesce(time_left, make_interval(secs => coalesce(${feedTimeout}, ${DEFAULT_TIMEOUT_SECONDS})))`,
+} as const;
+
+/** The changes that pause it, since waiting is not running time. */
+export const WAITING = {
+  status: "queued",
+  time_left: sql`deadline_at - clock_timestamp()`,
+  deadline_at: null,
+} as const;
+
+/** Progress starts the default timeout afresh. A timeout that a person set is kept to. */
+export async function noteProgress(tx: Tx, analysisId: number): Promise<void> {
+  await tx
+    .updateTable("analyses")
+    .set({ deadline_at: fromNow(DEFAULT_TIMEOUT_SECONDS) })
+    .where("id", "=", analysisId)
+    .where("status", "=", "running")
+    .where(feedTimeout, "is", null)
+    .execute();
+}
+
+/** Counts an analysis's time in the queue from the moment that the tenant's queue last moved. */
+export async function waitWhileQueueMoves(tx: Tx, analysisId: number, queueSeconds: number): Promise<void> {
+  await sql`
+    update analyses set deadline_at = greatest(
+      deadline_at,
+      (select max(finished_at) from analyses where started_at is not null) + make_interval(secs => ${queueSeconds}))
+    where id = ${analysisId} and started_at is null and deadline_at is not null`.execute(tx);
+}
+
+/** Milliseconds until the deadline, or null when there is none. */
+export async function timeLeft(tx: Tx, analysisId: number): Promise<number | null> {
+  const { ms } = await tx
+    .selectFrom("analyses")
+    .select(sql<number | null>`ceil(extract(epoch from deadline_at - clock_timestamp()) * 1000)::bigint`.as("ms"))
+    .where("id", "=", analysisId)
+    .executeTakeFirstOrThrow();
+  return ms;
+}
+
+/** Records that a worker is alive. If none was for a while, every open analysis gets that time back. */
+export async function reportAlive(catalog: Catalog): Promise<void> {
+  await sql`
+    with silence as (select now() - alive_at as span from instance for update),
+      report as (update instance set alive_at = now() from silence returning span)
+    update analyses set deadline_at = deadline_at + span + make_interval(secs => ${RECOVERY_SECONDS}) from report
+    where span > make_interval(secs => ${LONGEST_SILENCE_SECONDS}) and status in ('queued', 'running')
+  `.execute(catalog.asOwner);
+}

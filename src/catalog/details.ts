@@ -1,0 +1,47 @@
+import type { Tx } from "./database.ts";
+import { feedResults } from "./steps.ts";
+import { TEXT_STEPS } from "./text.ts";
+
+export interface Detail {
+  step: string;
+  label: string;
+  value: string;
+}
+
+const BOOKKEEPING = ["placement", "derived", "children", "answer", "drew_on"];
+const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "summary"];
+
+export async function feedDetails(tx: Tx, feedId: number): Promise<Detail[]> {
+  const results = feedResults(tx, feedId).select("result").where("feed_steps.name", "not in", LEFT_OUT);
+  return detailRows(await results.orderBy("feed_steps.name").execute());
+}
+
+/** Flattens step results into labelled rows. Embedded metadata comes last, and no step repeats an earlier one's row. */
+export function detailRows(steps: { name: string; result: unknown }[]): Detail[] {
+  const shown = new Set<string>();
+  const identity = ({ label, value }: Detail) => `${label.toLowerCase()}\n${value}`;
+  return steps
+    .toSorted((a, b) => Number(a.name === "metadata") - Number(b.name === "metadata"))
+    .flatMap(({ name, result }) => flatten(name, result, []))
+    .filter((row) => !shown.has(identity(row)) && shown.add(identity(row)));
+}
+
+function flatten(step: string, value: unknown, path: string[]): Detail[] {
+  const label = path.length > 0 ? path : [step];
+  if (Array.isArray(value) && value.some(isRecord)) {
+    return value.flatMap((record, index) => flatten(step, record, [...label, String(index + 1)]));
+  }
+  if (isRecord(value) && !Array.isArray(value)) {
+    return Object.entries(value).flatMap(([key, inner]) => flatten(step, inner, [...path, key]));
+  }
+  const text = [value].flat().join(", ").trim();
+  return text ? [{ step, label: asLabel(label), value: text }] : [];
+}
+
+const isRecord = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+/** ["attachments", "1", "file_name"] becomes "Attachments 1 file name", and "GPSDateTime" "GPS Date Time". */
+function asLabel(path: string[]): string {
+  const words = path.join(" ").replace(/_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

@@ -1,0 +1,38 @@
+import type { Selectable, UpdateObject } from "kysely";
+import { NOW, type Tx } from "./database.ts";
+import { notFound } from "./refusal.ts";
+import type { Tables } from "./tables.ts";
+
+export type Reference = Selectable<Tables["feed_references"]>;
+type NewReference = Pick<Reference, "feed_id" | "resource_id" | "role" | "path" | "mime" | "version" | "digest">;
+
+const references = (tx: Tx) => tx.selectFrom("feed_references").selectAll();
+
+export async function getReference(tx: Tx, id: number): Promise<Reference> {
+  return (await references(tx).where("id", "=", id).executeTakeFirst()) ?? notFound(`reference ${id}`);
+}
+
+export const originalOf = (tx: Tx, feedId: number) =>
+  references(tx).where("feed_id", "=", feedId).where("role", "=", "original").executeTakeFirst();
+
+export const referenceAt = (tx: Tx, resourceId: number, path: string) =>
+  references(tx).where("resource_id", "=", resourceId).where("path", "=", path).executeTakeFirst();
+
+/** Says where a feed's bytes for one role now are. */
+export async function saveReference(tx: Tx, reference: NewReference): Promise<void> {
+  const fresh = { ...reference, changed_at: NOW, seen_at: NOW, gone_at: null };
+  await tx
+    .insertInto("feed_references")
+    .values(fresh)
+    .onConflict((conflict) => conflict.columns(["feed_id", "role"]).doUpdateSet(fresh))
+    .execute();
+}
+
+export async function updateOriginal(tx: Tx, feedId: number, changes: UpdateObject<Tables, "feed_references">) {
+  await tx
+    .updateTable("feed_references")
+    .set(changes)
+    .where("feed_id", "=", feedId)
+    .where("role", "=", "original")
+    .execute();
+}

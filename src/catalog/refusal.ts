@@ -1,0 +1,17 @@
+export type RefusalKind = "unauthorized" | "forbidden" | "missing" | "too_large" | "invalid" | "away";
+
+/** A request that xixo will not carry out. The message names the cause and is safe to show to the caller. */
+export class Refusal extends Error {
+  readonly kind: RefusalKind;
+  readonly code: string;
+
+  constructor(kind: RefusalKind, code: string, message: string) {
+    super(message);
+    this.kind = kind;
+    this.code = code;
+  }
+}
+
+export function notFound(what: string): never {
+  throw new Refusal("missing", "not_found", `There is no ${what}.`);
+}

@@ -1,0 +1,111 @@
+import { sql } from "kysely";
+import type { Analysis } from "./analyses.ts";
+import { toJson, type Tx } from "./database.ts";
+import type { FileFeed } from "./feeds.ts";
+import type { StepError } from "./tables.ts";
+
+/** What a step's result is a result of. */
+export interface StepKey {
+  name: string;
+  digest: string;
+  basis: string;
+}
+
+/** A step gives a result, an error, or both when it could read only a part. */
+export interface StepRun {
+  startedAt: Date;
+  /** It belongs to this feed, and is not shared with others that have the same bytes. */
+  own?: boolean;
+  result?: unknown;
+  error?: StepError;
+}
+
+export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: StepRun): Promise<void> {
+  const result = run.result === undefined ? null : toJson(run.result);
+  const { id } = await tx
+    .insertInto("step_results")
+    .values({
+      ...key,
+      feed_id: run.own ? analysis.feed_id : null,
+      started_at: run.startedAt,
+      result,
+      result_size: result?.length ?? 0,
+      error: run.error ? toJson(run.error) : null,
+    })
+    .returning("id")
+    .executeTakeFirstOrThrow();
+  await tx
+    .insertInto("analysis_steps")
+    .values({ analysis_id: analysis.id, name: key.name, result_id: id, cached: false })
+    .onConflict((conflict) => conflict.columns(["analysis_id", "name"]).doUpdateSet({ result_id: id, cached: false }))
+    .execute();
+  if (result !== null) await describeFeed(tx, analysis.feed_id, key.name, id);
+}
+
+/** Points an analysis and its feed at a saved result. */
+export async function reuseStep(tx: Tx, analysis: Analysis, { id, name }: { id: number; name: string }) {
+  await tx
+    .insertInto("analysis_steps")
+    .values({ analysis_id: analysis.id, name, result_id: id, cached: true })
+    .onConflict((conflict) => conflict.columns(["analysis_id", "name"]).doUpdateSet({ result_id: id, cached: true }))
+    .execute();
+  await describeFeed(tx, analysis.feed_id, name, id);
+}
+
+async function describeFeed(tx: Tx, feedId: number, name: string, resultId: number): Promise<void> {
+  await tx
+    .insertInto("feed_steps")
+    .values({ feed_id: feedId, name, result_id: resultId })
+    .onConflict((conflict) => conflict.columns(["feed_id", "name"]).doUpdateSet({ result_id: resultId }))
+    .execute();
+}
+
+export interface SavedStep extends StepKey {
+  id: number;
+  own: boolean;
+  failed: boolean;
+}
+
+const SAVED = sql`id, step_results.name, digest, basis, feed_id is not null as own, error is not null as failed`;
+
+/** Every run of a step on a feed's present bytes, newest first: its own, and those that it shares. */
+export async function savedSteps(tx: Tx, feed: FileFeed): Promise<SavedStep[]> {
+  const { rows } = await sql<SavedStep>`
+    select ${SAVED} from step_results where feed_id is null and digest = ${feed.digest}
+    union all
+    select ${SAVED} from step_results
+    where feed_id = ${feed.id} and finished_at > (select changed_at from feeds where id = ${feed.id})
+    order by id desc`.execute(tx);
+  return rows;
+}
+
+/** The steps that an analysis has so far, without their results. */
+export const stepsOf = (tx: Tx, analysisId: number) =>
+  tx
+    .selectFrom("analysis_steps")
+    .innerJoin("step_results", "step_results.id", "result_id")
+    .select(["id", "analysis_steps.name", "error"])
+    .where("analysis_id", "=", analysisId)
+    .execute();
+
+export async function forgetFailedSteps(tx: Tx, analysisId: number): Promise<void> {
+  await sql`
+    delete from analysis_steps using step_results
+    where analysis_id = ${analysisId} and step_results.id = result_id and error is not null`.execute(tx);
+}
+
+/** A query for the results that describe a feed now. */
+export const feedResults = (tx: Tx, feedId: number) =>
+  tx
+    .selectFrom("feed_steps")
+    .innerJoin("step_results", "step_results.id", "result_id")
+    .select(["id", "feed_steps.name"])
+    .where("feed_steps.feed_id", "=", feedId);
+
+export async function hasResult(tx: Tx, feedId: number, name: string): Promise<boolean> {
+  return (await feedResults(tx, feedId).where("feed_steps.name", "=", name).executeTakeFirst()) !== undefined;
+}
+
+export async function resultOf(tx: Tx, id: number): Promise<unknown> {
+  return (await tx.selectFrom("step_results").select("result").where("id", "=", id).executeTakeFirstOrThrow()).result;
+}

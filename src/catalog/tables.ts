@@ -1,0 +1,115 @@
+import type { ColumnType, Generated } from "kysely";
+
+export const FEED_TYPES = ["xixo:file", "xixo:note", "xixo:address", "xixo:tag", "xixo:mime"] as const;
+export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask"] as const;
+export const STATUSES = ["queued", "running", "done", "failed", "cancelled", "gated"] as const;
+export const ROLES = ["original", "thumbnail", "hires"] as const;
+
+export type FeedType = (typeof FEED_TYPES)[number];
+export type Cause = (typeof CAUSES)[number];
+export type Status = (typeof STATUSES)[number];
+export type Role = (typeof ROLES)[number];
+
+export interface StepError {
+  kind: "unreadable" | "unreachable" | "nowhere";
+  message: string;
+}
+
+/** Written as JSON text, read as a value. */
+type Json<T, Written = string> = ColumnType<T, Written, Written>;
+
+interface Owned {
+  tenant_id: Generated<number>;
+}
+
+interface Row extends Owned {
+  id: Generated<number>;
+}
+
+/** The tables of migrations/, where their columns are explained. */
+export interface Tables {
+  instance: { id: string; alive_at: Date };
+  tenants: { id: Generated<number>; key: string; settings: Json<unknown, string | undefined> };
+  tokens: Row & {
+    name: string;
+    hash: string;
+    scopes: string[];
+    is_owner: Generated<boolean>;
+    created_at: Generated<Date>;
+  };
+  resources: Row & {
+    key: string;
+    type: string;
+    settings: Json<unknown>;
+    internal: Generated<boolean>;
+    default_storage: Generated<boolean>;
+    accepts: Generated<string[]>;
+    max_bytes: number | null;
+    archived: Generated<boolean>;
+  };
+  feeds: Row & {
+    type: FeedType;
+    key: string;
+    title: string | null;
+    mime: string | null;
+    path: string | null;
+    digest: string | null;
+    size: number | null;
+    staged: string | null;
+    parent_id: number | null;
+    depth: Generated<number>;
+    timeout_seconds: number | null;
+    created_at: Generated<Date>;
+    changed_at: Generated<Date>;
+  };
+  feed_references: Row & {
+    feed_id: number;
+    resource_id: number;
+    role: Role;
+    path: string;
+    mime: string;
+    version: string;
+    digest: string | null;
+    changed_at: Generated<Date>;
+    seen_at: Generated<Date>;
+    analyzed_at: Date | null;
+    gone_at: Date | null;
+  };
+  discarded_files: Row & { resource_id: number; path: string };
+  edges: Owned & { feed_id: number; other_id: number; step: string | null };
+  analyses: Row & {
+    feed_id: number;
+    parent_id: number | null;
+    cause: Cause;
+    lane: number;
+    forced: Generated<string[]>;
+    status: Generated<Status>;
+    error: string | null;
+    queued_at: Generated<Date>;
+    created_at: Generated<Date>;
+    started_at: Date | null;
+    finished_at: Date | null;
+    deadline_at: Date | null;
+    time_left: unknown;
+    slot: "wanted" | "granted" | "held" | null;
+    workflow: Generated<"pending" | "open" | "closed">;
+    run_id: string | null;
+    log_size: Generated<number>;
+  };
+  analysis_events: Row & { analysis_id: number; status: Status; line: string | null; at: Generated<Date> };
+  step_results: Row & {
+    name: string;
+    digest: string;
+    basis: string;
+    feed_id: number | null;
+    started_at: Date;
+    finished_at: Generated<Date>;
+    result: Json<unknown, string | null>;
+    result_size: number;
+    error: Json<StepError | null, string | null>;
+  };
+  analysis_steps: Owned & { analysis_id: number; name: string; result_id: number; cached: boolean };
+  feed_steps: Owned & { feed_id: number; name: string; result_id: number };
+  checkpoints: Owned & { digest: string; name: string; basis: string; part: number; result: Json<unknown> };
+  passages: Row & { feed_id: number; result_id: number | null; page: number | null; body: string; words: string };
+}

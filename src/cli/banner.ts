@@ -1,0 +1,35 @@
+import { isIPv6 } from "node:net";
+import { fileURLToPath } from "node:url";
+import type { Addresses } from "./connect.ts";
+import type { Settings } from "./settings.ts";
+
+const SAMPLE = fileURLToPath(new URL("../../README.md", import.meta.url));
+
+const quoted = (word: string) => (/^[\w./@=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+interface Facts {
+  settings: Settings;
+  temporal: Addresses["temporal"];
+  tokenFile: string;
+  newToken?: string;
+}
+
+/** What a person sees when the service is ready. */
+export function banner({ settings, temporal, tokenFile, newToken }: Facts): string {
+  const host = ["0.0.0.0", "::"].includes(settings.HOST) ? "127.0.0.1" : settings.HOST;
+  const url = `http://${isIPv6(host) ? `[${host}]` : host}:${settings.PORT}`;
+  const curl = `curl -H "Authorization: Bearer $(cat ${quoted(tokenFile)})"`;
+  return `
+xixo is running. Ctrl-C stops it.
+
+  API       ${url}  (described at /openapi.json)
+  Temporal  ${temporal.ui ?? temporal.address}
+  Data      ${settings.XIXO_DATA_DIR}
+  Token     ${newToken ? `${newToken}  (kept in ${tokenFile})` : `in ${tokenFile}`}
+
+Add a file, then find it:
+
+  ${curl} -F ${quoted(`file=@${SAMPLE}`)} ${url}/uploads
+  ${curl} '${url}/search?q=xixo'
+`;
+}

@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { Client, Connection } from "@temporalio/client";
+import type { Logger } from "pino";
+import { instanceId, openCatalog } from "../catalog/database.ts";
+import { migrate } from "../catalog/migrate.ts";
+import { startPostgres } from "../embedded/postgres.ts";
+import { CannotStart, type Server } from "../embedded/processes.ts";
+import { startTemporal } from "../embedded/temporal.ts";
+import type { Intake } from "../intake/services.ts";
+import { openStaging } from "../intake/staging.ts";
+import { createWorkflows, registerSearchAttributes } from "../intake/workflows.ts";
+import { storesIn } from "../resources/index.ts";
+import type { Lifetime } from "./lifetime.ts";
+import type { Settings } from "./settings.ts";
+
+export interface Addresses {
+  databaseUrl: string;
+  temporal: { address: string; ui?: string };
+}
+
+/** Starts whichever of Postgres and Temporal the settings do not name. */
+export async function startServers(settings: Settings, lifetime: Lifetime): Promise<Addresses> {
+  const { XIXO_DATA_DIR: folder, DATABASE_URL, TEMPORAL_ADDRESS } = settings;
+  function keep<S extends Server>(server: S): S {
+    lifetime.onStop(() => server.stop());
+    lifetime.dependOn(server.failed);
+    return server;
+  }
+
+  const ports = { port: settings.XIXO_TEMPORAL_PORT, uiPort: settings.XIXO_TEMPORAL_UI_PORT };
+  const starting = [
+    DATABASE_URL ? Promise.resolve({ url: DATABASE_URL }) : startPostgres(folder).then(keep),
+    TEMPORAL_ADDRESS
+      ? Promise.resolve({ address: TEMPORAL_ADDRESS })
+      : startTemporal({ folder, ...ports, program: settings.XIXO_TEMPORAL_BIN }).then(keep),
+  ] as const;
+  // If one fails, the other must have started before it can be stopped.
+  await Promise.allSettled(starting);
+  const [postgres, temporal] = await Promise.all(starting);
+  return { databaseUrl: postgres.url, temporal };
+}
+
+const unreachable = (server: string) => (error: unknown) => {
+  const { message, code } = error as NodeJS.ErrnoException;
+  throw new CannotStart(`Cannot use ${server}: ${message || (code ?? "")}`);
+};
+
+/** Connects to both servers, and brings them up to date. */
+export async function connect(
+  settings: Settings,
+  addresses: Addresses,
+  lifetime: Lifetime,
+  logger: Logger,
+): Promise<Intake> {
+  const { XIXO_DATA_DIR: folder, TEMPORAL_NAMESPACE: namespace } = settings;
+  const catalog = openCatalog(addresses.databaseUrl);
+  lifetime.onStop(() => catalog.asOwner.destroy());
+  await migrate(catalog).catch(unreachable("the database"));
+  const instance = await instanceId(catalog);
+
+  const { address } = addresses.temporal;
+  const connection = await Connection.connect({ address }).catch(unreachable(`Temporal at ${address}`));
+  lifetime.onStop(() => connection.close());
+  await registerSearchAttributes(connection, namespace).catch(unreachable(`Temporal's namespace "${namespace}"`));
+
+  return {
+    catalog,
+    staging: await openStaging(join(folder, "staging", instance)),
+    openStore: storesIn(folder),
+    workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
+    queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
+  };
+}

@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { type Logger, pino } from "pino";
+import { createApp } from "../api/app.ts";
+import { MB } from "../analyzers/limits.ts";
+import { followProgress } from "../catalog/progress.ts";
+import { setOwnerToken } from "../catalog/tokens.ts";
+import { claimDataFolder, keptSecret } from "../embedded/data-folder.ts";
+import { requireFreePort } from "../embedded/ports.ts";
+import type { Intake } from "../intake/services.ts";
+import { banner } from "./banner.ts";
+import { connect, startServers } from "./connect.ts";
+import { createLifetime, type Lifetime } from "./lifetime.ts";
+import type { Settings } from "./settings.ts";
+import { startWorker } from "./worker.ts";
+
+/** Whatever has not stopped by then is cut off. Nothing is lost: that is no worse than a crash. */
+const STOP_SECONDS = 30;
+
+/** Runs the API and the worker, with the servers that they need, until a signal says to stop. */
+export async function serve(settings: Settings): Promise<void> {
+  const logger = pino(pino.destination(2));
+  const lifetime = createLifetime(logger);
+  const signalled = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+  const starting = start(settings, lifetime, logger);
+  lifetime.dependOn(starting);
+  try {
+    await Promise.race([signalled, lifetime.failed]);
+  } finally {
+    setTimeout(() => process.exit(1), STOP_SECONDS * 1000).unref();
+    await Promise.allSettled([starting]);
+    await lifetime.stop();
+  }
+}
+
+async function start(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
+  lifetime.onStop(await claimDataFolder(settings.XIXO_DATA_DIR));
+  await requireFreePort(settings.HOST, settings.PORT, "PORT");
+  const addresses = await startServers(settings, lifetime);
+  const intake = await connect(settings, addresses, lifetime, logger);
+
+  const tokenFile = join(settings.XIXO_DATA_DIR, "token");
+  const { secret, isNew } = await keptSecret(tokenFile, settings.XIXO_TOKEN);
+  await setOwnerToken(intake.catalog, secret);
+
+  await startWorker(settings, addresses.temporal.address, intake, lifetime, logger);
+  await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
+  console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken: isNew ? secret : undefined }));
+}
+
+async function startApi(settings: Settings, databaseUrl: string, intake: Intake, lifetime: Lifetime, logger: Logger) {
+  const progress = await followProgress(databaseUrl);
+  lifetime.onStop(() => progress.close());
+  const maxUploadBytes = Math.floor(settings.XIXO_MAX_UPLOAD_MB * MB);
+
+  // A large upload takes as long as it takes. Only a connection that has gone quiet is dropped.
+  const server = createServer(
+    { requestTimeout: 0, headersTimeout: 60_000 },
+    createApp({ ...intake, progress, maxUploadBytes, logger }),
+  );
+  server.setTimeout(6 * 60 * 1000);
+  await once(server.listen(settings.PORT, settings.HOST), "listening");
+  lifetime.onStop(async () => {
+    const cutOff = setTimeout(() => server.closeAllConnections(), 1000);
+    await once(server.close(), "close");
+    clearTimeout(cutOff);
+  });
+}

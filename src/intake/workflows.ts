@@ -1,0 +1,88 @@
+import {
+  type Client,
+  type Connection,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+} from "@temporalio/client";
+import type { Logger } from "pino";
+import type { Analysis } from "../catalog/analyses.ts";
+import type { Tx } from "../catalog/database.ts";
+import { ANALYSIS_WORKFLOW, type Launch, SEARCH_ATTRIBUTES, SLOT_GRANTED, startOptions } from "./contract.ts";
+
+export type Workflows = ReturnType<typeof createWorkflows>;
+
+const CALL_MS = 5000;
+const KEYWORD = 2;
+
+/**
+ * The calls to Temporal that follow a change in Postgres. `start`, `cancel` and `wake` never throw: the row already
+ * says what should happen, and the sweep makes the call again if it did not.
+ *
+ * The instance's id keeps apart the workflows and task queues of databases that share one Temporal namespace.
+ */
+export function createWorkflows({ client, instance, logger }: { client: Client; instance: string; logger: Logger }) {
+  const taskQueue = `xixo-${instance}`;
+  const idOf = (analysisId: number) => `analysis-${analysisId}-${instance}`;
+  const handleOf = (analysisId: number) => client.workflow.getHandle(idOf(analysisId));
+  const call = <T>(request: () => Promise<T>) => client.connection.withDeadline(Date.now() + CALL_MS, request);
+
+  async function attempt(request: () => Promise<unknown>): Promise<void> {
+    await call(request).catch((error: unknown) => {
+      if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError) return;
+      logger.warn({ err: error }, "Temporal did not answer; the sweep will try again");
+    });
+  }
+
+  return {
+    taskQueue,
+    idOf,
+
+    async launchOf(tx: Tx, { id, tenant_id, feed_id, cause, lane }: Analysis): Promise<Launch> {
+      const { tenant, mime } = await tx
+        .selectFrom("feeds")
+        .innerJoin("tenants", "tenants.id", "tenant_id")
+        .select(["tenants.key as tenant", "mime"])
+        .where("feeds.id", "=", feed_id)
+        .executeTakeFirstOrThrow();
+      const attributes = { tenant, feed: String(feed_id), cause, mime: mime ?? "" };
+      return { ref: { tenantId: tenant_id, analysisId: id }, workflowId: idOf(id), lane, attributes };
+    },
+
+    start: (launch: Launch) =>
+      attempt(() =>
+        client.workflow.start(ANALYSIS_WORKFLOW, {
+          ...startOptions(launch),
+          taskQueue,
+          workflowIdReusePolicy: "REJECT_DUPLICATE",
+        }),
+      ),
+
+    cancel: (analysisId: number) => attempt(() => handleOf(analysisId).cancel()),
+
+    async wake(analysisIds: number[]): Promise<void> {
+      await Promise.all(analysisIds.map((id) => attempt(() => handleOf(id).signal(SLOT_GRANTED))));
+    },
+
+    async stateOf(analysisId: number): Promise<"missing" | "running" | "closed"> {
+      try {
+        return (await call(() => handleOf(analysisId).describe())).status.name === "RUNNING" ? "running" : "closed";
+      } catch (error) {
+        if (error instanceof WorkflowNotFoundError) return "missing";
+        throw error;
+      }
+    },
+
+    async ping(): Promise<void> {
+      await call(() => client.workflowService.getSystemInfo({}));
+    },
+  };
+}
+
+/** Registers the search attributes that the namespace does not have yet. */
+export async function registerSearchAttributes(connection: Connection, namespace: string): Promise<void> {
+  const { customAttributes } = await connection.operatorService.listSearchAttributes({ namespace });
+  const missing = Object.values(SEARCH_ATTRIBUTES).filter(({ name }) => !(name in customAttributes));
+  if (missing.length === 0) return;
+  const searchAttributes = Object.fromEntries(missing.map(({ name }) => [name, KEYWORD]));
+  await connection.operatorService.addSearchAttributes({ namespace, searchAttributes });
+}

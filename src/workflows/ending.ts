@@ -1,0 +1,17 @@
+import { ActivityFailure, ApplicationFailure, isCancellation } from "@temporalio/workflow";
+import type { Ending } from "../activities/settling.ts";
+import { STOPPED } from "../intake/contract.ts";
+
+/** The status that an analysis would end with, if this work were all of it. */
+export async function endingOf(work: Promise<unknown>): Promise<Ending> {
+  try {
+    await work;
+    return { status: "done", error: null };
+  } catch (error) {
+    const cause = error instanceof ActivityFailure ? error.cause : error;
+    if (isCancellation(error) || (cause instanceof ApplicationFailure && cause.type === STOPPED)) {
+      return { status: "cancelled", error: null };
+    }
+    return { status: "failed", error: cause instanceof Error ? cause.message : String(cause) };
+  }
+}
