@@ -204,6 +204,19 @@ create table step_results (
 create index on step_results (tenant_id, digest) where feed_id is null;
 create index on step_results (feed_id) where feed_id is not null;
 
+-- The text that a step gave, in pieces.
+create table sections (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  result_id bigint not null references step_results on delete cascade,
+  page integer,
+  label text,
+  continues boolean not null,
+  size integer not null,
+  text text not null
+);
+create index on sections (result_id);
+
 create table analysis_steps (
   tenant_id bigint not null default current_tenant(),
   analysis_id bigint not null references analyses on delete cascade,
@@ -242,6 +255,7 @@ create table passages (
   -- The step result that it was cut from, or null for the passage that holds the feed's title and path.
   result_id bigint,
   page integer,
+  label text,
   body text not null,
   words tsvector not null
 );
@@ -263,7 +277,7 @@ grant select, update (settings) on tenants to xixo_tenant;
 
 do $$ declare name text; begin
   foreach name in array array['tokens', 'resources', 'feeds', 'feed_references', 'discarded_files', 'edges', 'analyses',
-    'analysis_events', 'step_results', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages']
+    'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages']
   loop
     execute format('alter table %I enable row level security', name);
     execute format('create policy own_tenant on %I using (tenant_id = current_tenant())', name);

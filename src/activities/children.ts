@@ -6,8 +6,14 @@ import { type Services, whileOpen } from "./services.ts";
 
 const BATCH = 20;
 
+export interface Batch {
+  launches: Launch[];
+  /** The child after which the next batch starts, unless this is the last. */
+  next?: number;
+}
+
 /** Opens analyses for the next batch of a feed's children, for the workflow to start. They share its urgency. */
-export function openChildren(services: Services, ref: AnalysisRef & { after: number }) {
+export function openChildren(services: Services, ref: AnalysisRef & { after: number }): Promise<Batch> {
   return whileOpen(services, ref, async (tx, { id: parent_id, lane, queued_at }, feed) => {
     const batch = (await hasResult(tx, feed.id, "children")) ? await childrenAfter(tx, feed.id, ref.after, BATCH) : [];
     const launches: Launch[] = [];

@@ -4,12 +4,13 @@ import { activityInfo } from "@temporalio/activity";
 import pMap from "p-map";
 import type { Part } from "../analyzers/analyzer.ts";
 import { CORES, Unreadable } from "../analyzers/readers/pool.ts";
+import { spool } from "../analyzers/spool.ts";
 import { checkpointsOf, saveCheckpoint } from "../catalog/checkpoints.ts";
 import { noteProgress } from "../catalog/deadlines.ts";
 import { log } from "../catalog/log.ts";
 import { isHoldingUpUrgentWork } from "../catalog/slots.ts";
 import type { StepKey, StepRun } from "../catalog/steps.ts";
-import type { Section, Text } from "../catalog/text.ts";
+import type { Section } from "../catalog/text.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { type Services, whileOpen } from "./services.ts";
 
@@ -30,7 +31,7 @@ interface PartedRun {
 export async function readParts(services: Services, run: PartedRun): Promise<Outcome | undefined> {
   const { ref, key, unit, job } = run;
   const parts = (await job(run.scratch)) as Part[];
-  if (parts.length === 0) return { result: { sections: [] } satisfies Text };
+  if (parts.length === 0) return { result: await spool([], run.scratch) };
   const done = (await whileOpen(services, ref, (tx) => checkpointsOf(tx, key))) as Map<number, Section[]>;
   const remaining = parts.filter(({ number }) => !done.has(number));
   if (remaining.length > 0 && activityInfo().isLocal) return undefined;
@@ -62,7 +63,8 @@ export async function readParts(services: Services, run: PartedRun): Promise<Out
   if (parts.filter(({ number }) => !done.has(number)).length > failures.length) return undefined;
 
   // The parts that could be read are the feed's text even when others failed, and only those others are tried again.
-  const result: Text = { sections: parts.flatMap(({ number }) => done.get(number) ?? []) };
+  const sections = parts.flatMap(({ number }) => done.get(number) ?? []);
+  const result = await spool(sections, run.scratch);
   const [first] = failures;
   if (!first) return { result };
   const message = failures.length > 1 ? `${first} (${failures.length} ${unit}s failed.)` : first;

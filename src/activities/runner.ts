@@ -5,6 +5,7 @@ import { activityInfo, cancellationSignal } from "@temporalio/activity";
 import type { Part } from "../analyzers/analyzer.ts";
 import { stepFor } from "../analyzers/index.ts";
 import { Unreadable } from "../analyzers/readers/pool.ts";
+import { unspool } from "../analyzers/spool.ts";
 import { clearCheckpoints } from "../catalog/checkpoints.ts";
 import type { Tx } from "../catalog/database.ts";
 import { noteProgress } from "../catalog/deadlines.ts";
@@ -29,6 +30,7 @@ export interface StepRef extends AnalysisRef {
 /** Says whether the step is saved. A parted step is not when it has more to do than it should do just now. */
 export async function runStep(services: Services, name: string, ref: StepRef): Promise<boolean> {
   const step = stepFor(ref.mime, name);
+  const givesText = TEXT_STEPS.includes(name);
   const startedAt = new Date();
   const { analysis, feed, source, settings, earlier } = await whileOpen(services, ref, async (tx, analysis, feed) => ({
     analysis,
@@ -70,7 +72,8 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
     whileOpen(services, ref, async (tx) => {
       const keep = KEEPERS[name];
       const kept = keep && !error ? await keep(services, tx, analysis, feed, result) : result;
-      await saveStep(tx, analysis, key, { startedAt, own: keep !== undefined, result: kept, error });
+      const sections = givesText && result !== undefined ? unspool(scratch) : [];
+      await saveStep(tx, analysis, key, { startedAt, own: keep !== undefined, result: kept, sections, error });
       await log(
         tx,
         analysis.id,
@@ -94,7 +97,7 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
-  if (TEXT_STEPS.includes(name)) await services.catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
+  if (givesText) await services.catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
   return true;
 }
 

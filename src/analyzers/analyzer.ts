@@ -1,5 +1,5 @@
 import type { TenantSettings } from "../catalog/tenants.ts";
-import type { Section } from "../catalog/text.ts";
+import type { Section, Sections } from "../catalog/text.ts";
 
 export interface Input {
   path: string;
@@ -45,6 +45,11 @@ export interface PartedStep<P extends Part = Part> extends Declaration {
 }
 
 export type Step = WholeStep | PartedStep;
+
+/** What a step that gives text returns. Its sections may be made as they are read; other fields join its result. */
+export interface Text {
+  sections: Sections;
+}
 
 /** The result of `derived`, before its files leave the scratch folder. */
 export interface Preview {

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { requireWithin } from "./limits.ts";
+import { zipFile } from "./zip.ts";
 
 export interface Entry {
   name: string;
@@ -20,18 +21,19 @@ export async function* gunzipped(path: string): AsyncGenerator<Buffer> {
     createGunzip(),
     () => undefined,
   ) as AsyncIterable<Buffer>) {
-    requireWithin("expanded bytes", (size += chunk.length));
+    requireWithin("expanded bytes in an archive", (size += chunk.length));
     yield chunk;
   }
 }
 
 export async function* zipEntries(path: string): AsyncGenerator<Entry> {
-  const { default: yauzl } = await import("yauzl");
-  // Names are only listed, so they are decoded here without the check that they would be safe to unpack.
-  const zip = await yauzl.openPromise(path, { decodeStrings: false });
-  for await (const entry of zip.eachEntry()) {
-    const name = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
-    if (!name.endsWith("/") && !isMacDebris(name)) yield { name, size: entry.uncompressedSize };
+  const { file, entries } = await zipFile(path);
+  try {
+    for await (const [name, entry] of entries()) {
+      if (!name.endsWith("/") && !isMacDebris(name)) yield { name, size: entry.uncompressedSize };
+    }
+  } finally {
+    file.close();
   }
 }
 
@@ -42,7 +44,7 @@ export async function* tarEntries(bytes: AsyncIterable<Buffer>): AsyncGenerator<
     .on("error", (error) => extract.destroy(error))
     .pipe(extract as unknown as NodeJS.WritableStream);
   for await (const entry of extract) {
-    const { name, size = 0, type } = entry.header;
+    const { name, size, type } = entry.header;
     entry.resume();
     if (type !== "directory" && !isMacDebris(name)) yield { name, size };
   }

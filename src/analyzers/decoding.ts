@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import type { Text } from "../catalog/text.ts";
+import type { Text } from "./analyzer.ts";
 
 const HEAD_BYTES = 8192;
 
@@ -20,4 +20,4 @@ export function looksPrintable(bytes: Uint8Array): boolean {
 
 export const tidy = (text: string): string => text.replace(/\r\n?/g, "\n").trim();
 
-export const asText = (text: string): Text => ({ sections: [{ text: tidy(text) }].filter((section) => section.text) });
+export const asText = (text: string): Text => ({ sections: [{ text: tidy(text) }] });

@@ -1,12 +1,19 @@
 export const MB = 1024 * 1024;
 
 const LIMITS = {
-  "bytes of text": 64 * MB,
+  "bytes of text": 150 * MB,
+  "characters of text": 250_000_000,
   "bytes in an email": 150 * MB,
+  "bytes in a document": 500 * MB,
   "pages to read by OCR": 2000,
   attachments: 1000,
+  "messages in a mailbox": 200_000,
+  "entries in a document": 50_000,
+  "expanded bytes in a document": 2048 * MB,
+  "expanded bytes in an archive": 20 * 1024 * MB,
+  "levels of nesting": 500,
+  columns: 16_384,
   pixels: 300_000_000,
-  "expanded bytes": 20 * 1024 * MB,
 };
 
 /** A feed this many levels below an upload has no children of its own. */

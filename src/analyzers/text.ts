@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { Text } from "../catalog/text.ts";
-import type { Analyzer, Input } from "./analyzer.ts";
+import type { Analyzer, Input, Text } from "./analyzer.ts";
 import { asText, decode, headOf, looksPrintable } from "./decoding.ts";
 import { htmlToText } from "./html.ts";
 import { MB, requireWithin } from "./limits.ts";

@@ -27,7 +27,8 @@ const ROUTES: Route[] = [
 ];
 
 // Room for a one-megabyte note whose every character is escaped. Any content type is taken, as `curl -d` sends its own.
-const readJson = promisify(express.json({ limit: "8mb", type: () => true }));
+const json: RequestHandler = express.json({ limit: "8mb", type: () => true });
+const readJson = promisify(json);
 
 export function createApp(services: Services): Express {
   const app = express().disable("x-powered-by").disable("etag");

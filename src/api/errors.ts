@@ -37,6 +37,7 @@ function asRefusal(error: unknown): Refusal | undefined {
 export function errorHandler(logger: Logger): ErrorRequestHandler {
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters.
   return (error: unknown, request, response, _next) => {
+    if (request.socket.destroyed && (error as NodeJS.ErrnoException).code === "ERR_STREAM_PREMATURE_CLOSE") return;
     const refusal = asRefusal(error);
     if (!refusal) logger.error({ err: error, method: request.method, path: request.path }, "a request failed");
     if (response.headersSent) return void response.destroy();

@@ -32,7 +32,7 @@ async function viewSteps(tx: Tx, analysisId: number, resultLimit: number) {
     .selectFrom("analysis_steps")
     .innerJoin("step_results", "step_results.id", "result_id")
     .select(["analysis_steps.name", "cached", "started_at", "finished_at", "error"])
-    .select(sql<unknown>`case when result_size <= ${resultLimit} then result end`.as("result"))
+    .select(sql`case when result_size <= ${resultLimit} then result end`.as("result"))
     .where("analysis_id", "=", analysisId)
     .orderBy("started_at")
     .execute();

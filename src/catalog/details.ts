@@ -9,7 +9,7 @@ export interface Detail {
 }
 
 const BOOKKEEPING = ["placement", "derived", "children", "answer", "drew_on"];
-const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "summary"];
+const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "outline", "summary"];
 
 export async function feedDetails(tx: Tx, feedId: number): Promise<Detail[]> {
   const results = feedResults(tx, feedId).select("result").where("feed_steps.name", "not in", LEFT_OUT);

@@ -3,6 +3,7 @@ import type { Analysis } from "./analyses.ts";
 import { toJson, type Tx } from "./database.ts";
 import type { FileFeed } from "./feeds.ts";
 import type { StepError } from "./tables.ts";
+import { saveSections, type Sections } from "./text.ts";
 
 /** What a step's result is a result of. */
 export interface StepKey {
@@ -17,6 +18,7 @@ export interface StepRun {
   /** It belongs to this feed, and is not shared with others that have the same bytes. */
   own?: boolean;
   result?: unknown;
+  sections?: Sections;
   error?: StepError;
 }
 
@@ -34,6 +36,7 @@ export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: St
     })
     .returning("id")
     .executeTakeFirstOrThrow();
+  await saveSections(tx, id, run.sections ?? []);
   await tx
     .insertInto("analysis_steps")
     .values({ analysis_id: analysis.id, name: key.name, result_id: id, cached: false })

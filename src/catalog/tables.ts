@@ -26,6 +26,11 @@ interface Row extends Owned {
   id: Generated<number>;
 }
 
+interface Place {
+  page: number | null;
+  label: string | null;
+}
+
 /** The tables of migrations/, where their columns are explained. */
 export interface Tables {
   instance: { id: string; alive_at: Date };
@@ -108,8 +113,9 @@ export interface Tables {
     result_size: number;
     error: Json<StepError | null, string | null>;
   };
+  sections: Row & Place & { result_id: number; continues: boolean; size: number; text: string };
   analysis_steps: Owned & { analysis_id: number; name: string; result_id: number; cached: boolean };
   feed_steps: Owned & { feed_id: number; name: string; result_id: number };
   checkpoints: Owned & { digest: string; name: string; basis: string; part: number; result: Json<unknown> };
-  passages: Row & { feed_id: number; result_id: number | null; page: number | null; body: string; words: string };
+  passages: Row & Place & { feed_id: number; result_id: number | null; body: string; words: string };
 }

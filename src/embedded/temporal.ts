@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Connection } from "@temporalio/client";
-import { msToTs } from "@temporalio/common";
+import proto from "@temporalio/proto";
 import which from "which";
 import { requireFreePort } from "./ports.ts";
 import { CannotStart, type Server, startServer, stopLeftover } from "./processes.ts";
 
 const HOST = "127.0.0.1";
+const RETENTION_SECONDS = 30 * 24 * 60 * 60;
 const INSTALLED_BY_SETUP = fileURLToPath(new URL("../../.tools/temporal", import.meta.url));
 
 /** With one partition, a backlog runs in exact priority order and tenants take turns within a priority. */
@@ -55,7 +56,9 @@ export async function startTemporal(options: TemporalOptions): Promise<Server & 
 async function keepHistories(address: string): Promise<boolean> {
   const connection = Connection.lazy({ address, interceptors: [] });
   try {
-    const config = { workflowExecutionRetentionTtl: msToTs("30 days") };
+    const config = {
+      workflowExecutionRetentionTtl: proto.google.protobuf.Duration.fromObject({ seconds: RETENTION_SECONDS }),
+    };
     await connection.workflowService.updateNamespace({ namespace: "default", config });
     return true;
   } catch {

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { lock, storable, type Tx } from "../catalog/database.ts";
 import { getFeed } from "../catalog/feeds.ts";
-import { feedResults, resultOf } from "../catalog/steps.ts";
-import { type Text, TEXT_STEPS } from "../catalog/text.ts";
+import { sectionsOf, textResultsOf } from "../catalog/text.ts";
 import { passagesOf } from "./passages.ts";
 import { vectorOf } from "./words.ts";
 
@@ -14,8 +13,7 @@ export async function indexFeed(tx: Tx, feedId: number): Promise<void> {
   await lock(tx, `index ${feedId}`);
   const { title, path, key } = await getFeed(tx, feedId);
   const heading = [title, path ?? key].filter(Boolean).join("\n");
-  const results = await feedResults(tx, feedId).where("feed_steps.name", "in", TEXT_STEPS).execute();
-  const wanted = results.map(({ id }) => id);
+  const wanted = await textResultsOf(tx, feedId);
 
   const { rows } = await sql<{ result_id: number | null }>`
     with outdated as (
@@ -36,9 +34,9 @@ export async function indexFeed(tx: Tx, feedId: number): Promise<void> {
 
 async function indexText(tx: Tx, feed_id: number, result_id: number): Promise<void> {
   const batch = [];
-  for (const { text, page } of ((await resultOf(tx, result_id)) as Text).sections) {
+  for await (const { text, page, label } of sectionsOf((work) => work(tx), [result_id])) {
     for (const passage of passagesOf(text)) {
-      batch.push({ feed_id, result_id, page, body: storable(passage), words: vectorOf(passage, "C") });
+      batch.push({ feed_id, result_id, page, label, body: storable(passage), words: vectorOf(passage, "C") });
       if (batch.length === BATCH) await tx.insertInto("passages").values(batch.splice(0)).execute();
     }
   }

@@ -14,6 +14,7 @@ interface Hit {
   mime: string | null;
   body: string;
   page: number | null;
+  label: string | null;
 }
 
 /** The feeds that hold every word of a query, best first. `after` is how many to pass over. */
@@ -33,11 +34,11 @@ export async function search(tx: Tx, query: string, filter: FeedFilter, { limit,
       from (select feed_id, sum(rank) as rank from terms group by feed_id having count(*) = ${terms.length}) as complete
       join feeds on feeds.id = feed_id where ${matches(filter)}
     ), hits as (
-      select feeds.id as feed_id, type, key, coalesce(title, key) as title, mime, body, page, rank
+      select feeds.id as feed_id, type, key, coalesce(title, key) as title, mime, body, page, label, rank
       from (select * from found order by rank desc, id desc limit ${limit} offset ${after}) as shown
       join feeds using (id)
       cross join lateral (
-        select body, page from passages where feed_id = feeds.id
+        select body, page, label from passages where feed_id = feeds.id
         order by result_id is null, ts_rank(words, ${anyTerm}) desc, passages.id limit 1
       ) as passage
     )

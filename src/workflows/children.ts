@@ -1,4 +1,5 @@
 import { CancellationScope, CancelledFailure, executeChild } from "@temporalio/workflow";
+import type { Batch } from "../activities/children.ts";
 import { ANALYSIS_WORKFLOW, type AnalysisRef, type Launch, startOptions } from "../intake/contract.ts";
 import { quick } from "./activities.ts";
 import type { Slot } from "./slot.ts";
@@ -7,12 +8,12 @@ import type { Slot } from "./slot.ts";
 export async function analyzeChildren(ref: AnalysisRef, slot: Slot): Promise<void> {
   let after: number | undefined = 0;
   while (after !== undefined) {
-    const batch = await quick.openChildren({ ...ref, after });
+    const batch: Batch = await quick.openChildren({ ...ref, after });
     // Parents that kept their slots would leave none for their children.
     if (batch.launches.length > 0) await slot.release();
     await Promise.allSettled(batch.launches.map(analyzeChild));
     if (CancellationScope.current().consideredCancelled) throw new CancelledFailure("Stopped");
-    after = batch.next as number | undefined;
+    after = batch.next;
   }
 }
 

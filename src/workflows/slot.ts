@@ -11,7 +11,9 @@ export interface Slot {
 /** One of the tenant's slots. The queue deadline runs until it is first taken, and the timeout only while it is held. */
 export function createSlot(ref: AnalysisRef, setDeadline: SetDeadline): Slot {
   let grants = 0;
-  setHandler(defineSignal(SLOT_GRANTED), () => void grants++);
+  setHandler(defineSignal(SLOT_GRANTED), () => {
+    grants++;
+  });
 
   return {
     async take() {

@@ -75,15 +75,11 @@ async function posed(page: string, turn: number, zoom: number): Promise<string> 
   const angle = Math.abs(skew) >= SKEW_TO_CORRECT ? turn - skew : turn;
   if (angle === 0 && zoom === 1) return page;
 
-  const image = await picture(page);
-  const { width } = await image.metadata();
+  const rotated = (await picture(page)).rotate(angle, { background: "white" }).toColourspace("b-w");
+  const { data, info } = await rotated.raw().toBuffer({ resolveWithObject: true });
   const file = `${page}.posed.tif`;
-  await image
-    .resize({ width: width * zoom })
-    .rotate(angle, { background: "white" })
-    .toColourspace("b-w")
-    .tiff({ compression: "none" })
-    .toFile(file);
+  const zoomed = (await picture(data, { raw: info })).resize({ width: info.width * zoom });
+  await zoomed.toColourspace("b-w").tiff({ compression: "none" }).toFile(file);
   return file;
 }
 

@@ -3,6 +3,7 @@ import { pageSizes, properties, renderPage } from "../../programs/poppler.ts";
 import type { Analyzer, Input } from "../analyzer.ts";
 import { MB } from "../limits.ts";
 import { metadata } from "../metadata.ts";
+import { outline } from "../outline.ts";
 import { picture } from "../pictures.ts";
 import { derived } from "../previews.ts";
 import { formFields } from "./form.ts";
@@ -42,6 +43,7 @@ export const pdf: Analyzer = {
   steps: [
     { name: "info", quickBelow: 20 * MB, read: info },
     { name: "text", after: ["info"], quickBelow: QUICK, read: readTextLayer },
+    outline,
     ocr,
     derived(QUICK, firstPage),
     metadata,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type PageSize, renderPage } from "../../programs/poppler.ts";
+import { renderPage } from "../../programs/poppler.ts";
 import type { PartedStep } from "../analyzer.ts";
 import { requireWithin } from "../limits.ts";
 import { OCR_PIXELS, OCR_STEP, recognize } from "../ocr/index.ts";
@@ -9,15 +9,14 @@ const DPI = 200;
 /** Some scanners give a page a size in points that is far too small for the picture on it. */
 const MIN_PIXELS = 1_000_000;
 
-export const ocr: PartedStep<PageSize & { number: number; typed: string }> = {
+export const ocr: PartedStep<TextLayer["scans"][number]> = {
   ...OCR_STEP,
   after: ["text"],
   quickBelow: Infinity,
   parts({ results }) {
-    const { scans, sections } = results.text as TextLayer;
+    const { scans } = results.text as TextLayer;
     requireWithin("pages to read by OCR", scans.length);
-    const typed = new Map(sections.map(({ page, text }) => [page, text]));
-    return Promise.resolve(scans.map(({ page, ...size }) => ({ number: page, typed: typed.get(page) ?? "", ...size })));
+    return Promise.resolve(scans);
   },
   async readPart({ path, settings, scratch, signal }, { number: page, typed, width, height }) {
     const dpiFor = (pixels: number) => 72 * Math.sqrt(pixels / (width * height));

@@ -1,8 +1,6 @@
-import type { Text } from "../../catalog/text.ts";
 import { type PageSize, pageSizes, pageTexts, pictureAreas } from "../../programs/poppler.ts";
-import type { Input } from "../analyzer.ts";
+import type { Input, Text } from "../analyzer.ts";
 import { tidy } from "../decoding.ts";
-import { requireWithin } from "../limits.ts";
 import type { Field } from "./form.ts";
 
 export interface PdfInfo {
@@ -10,9 +8,9 @@ export interface PdfInfo {
   fields: Field[];
 }
 
-export interface TextLayer extends Text {
+export interface TextLayer {
   /** The pages whose text layer does not tell all that they show. */
-  scans: (PageSize & { page: number })[];
+  scans: (PageSize & { number: number; typed: string })[];
 }
 
 const TOO_LITTLE_TEXT = 40;
@@ -32,7 +30,7 @@ export function needsOcr(text: string, pictureShare: number): boolean {
   return pictureShare >= LARGE_PICTURE;
 }
 
-export async function readTextLayer({ path, results, signal }: Input): Promise<TextLayer> {
+export async function readTextLayer({ path, results, signal }: Input): Promise<Text & TextLayer> {
   const { pages, fields } = results.info as PdfInfo;
   const [raw, sizes, pictures] = await Promise.all([
     pageTexts(path, signal),
@@ -40,18 +38,13 @@ export async function readTextLayer({ path, results, signal }: Input): Promise<T
     pictureAreas(path, signal),
   ]);
   const texts = raw.map((text) => (isGarbled(text) ? "" : tidy(text)));
-  const whole = texts.join("\n");
-  requireWithin("bytes of text", whole.length);
-
-  const shown = whole.replace(/\s+/g, " ");
+  const shown = texts.join(" ").replace(/\s+/g, " ");
   const hidden = fields.filter(({ value }) => !shown.includes(value.replace(/\s+/g, " ")));
   const form = { text: hidden.map(({ name, value }) => `${name}: ${value}`).join("\n") };
   return {
-    sections: [...texts.map((text, index) => ({ page: index + 1, text })), form].filter(({ text }) => text),
+    sections: [...texts.map((text, index) => ({ page: index + 1, text })), form],
     scans: sizes
-      .map((size, index) => ({ page: index + 1, ...size }))
-      .filter(({ page, width, height }) =>
-        needsOcr(texts[page - 1] ?? "", (pictures.get(page) ?? 0) / (width * height)),
-      ),
+      .map((size, index) => ({ number: index + 1, typed: texts[index] ?? "", ...size }))
+      .filter(({ number, typed, width, height }) => needsOcr(typed, (pictures.get(number) ?? 0) / (width * height))),
   };
 }

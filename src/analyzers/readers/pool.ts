@@ -14,7 +14,7 @@ export class Unreadable extends Error {}
 export interface Readers {
   /** A job with a lane is a slow one, and waits for a core in lane order. Quick jobs never wait behind those. */
   run(job: Job, options: { signal: AbortSignal; lane?: number }): Promise<unknown>;
-  close(): Promise<void>;
+  close(): Promise<unknown>;
 }
 
 export const CORES = availableParallelism();
@@ -62,7 +62,7 @@ export function startReaders({ folder, seconds = READER_SECONDS }: { folder: str
   return {
     run: (job, { signal, lane }) =>
       lane === undefined ? run(job, signal) : cores.add(() => run(job, signal), { priority: -lane, signal }),
-    close: async () => void (await pool.destroy()),
+    close: () => pool.destroy(),
   };
 }
 

@@ -1,6 +1,7 @@
 // The entry point of a reader process. It runs one job at a time, and is killed when a job must end early.
-import type { Input, Part } from "../analyzer.ts";
+import type { Input, Part, Text } from "../analyzer.ts";
 import { stepFor } from "../index.ts";
+import { spool } from "../spool.ts";
 
 export interface Job {
   step: string;
@@ -11,12 +12,17 @@ export interface Job {
 
 export type Reply = ({ value: unknown } | { error: string }) & { memory: number };
 
-function perform(job: Job): Promise<unknown> {
+async function perform(job: Job): Promise<unknown> {
   const step = stepFor(job.input.mime, job.step);
   const input = { ...job.input, signal: ending.signal };
-  if ("read" in step) return step.read(input);
-  return job.part ? step.readPart(input, job.part) : step.parts(input);
+  if ("parts" in step) return job.part ? step.readPart(input, job.part) : step.parts(input);
+  const result = await step.read(input);
+  if (!isText(result)) return result;
+  const { sections, ...rest } = result;
+  return { ...(await spool(sections, input.scratch)), ...rest };
 }
+
+const isText = (result: unknown): result is Text => result instanceof Object && "sections" in result;
 
 async function answer(job: Job): Promise<void> {
   let outcome;

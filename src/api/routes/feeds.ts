@@ -1,3 +1,4 @@
+import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { STEP_NAMES } from "../../analyzers/index.ts";
 import { listFeeds, viewFeed } from "../../catalog/feed-views.ts";
@@ -46,7 +47,8 @@ export const feedRoutes = [
     produces: "text/plain",
     replies: { 200: z.string() },
     async handle({ inTenant, params, response }) {
-      response.type("text/plain").send(await inTenant(async (tx) => feedText(tx, (await getFeed(tx, params.id)).id)));
+      const { id } = await inTenant((tx) => getFeed(tx, params.id));
+      await pipeline(feedText(inTenant, id), response.type("text/plain"));
     },
   }),
   route({

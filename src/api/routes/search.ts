@@ -15,6 +15,7 @@ const result = z.object({
     .array(z.tuple([z.int(), z.int()]))
     .describe("Where each match starts and ends in the snippet, in UTF-16 units."),
   page: z.int().nullable(),
+  label: z.string().nullable().describe("The sheet, chapter or slide that the snippet is from."),
 });
 
 export const searchRoutes = [
