@@ -46,7 +46,7 @@ export async function* tarEntries(bytes: AsyncIterable<Buffer>): AsyncGenerator<
   for await (const entry of extract) {
     const { name, size, type } = entry.header;
     entry.resume();
-    if (type !== "directory" && !isMacDebris(name)) yield { name, size };
+    if (type !== "directory" && !name.endsWith("/") && !isMacDebris(name)) yield { name, size };
   }
 }
 
