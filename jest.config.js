@@ -1,9 +1,21 @@
 /** @type {import("jest").Config} */
-export default {
-  roots: ["test"],
+const shared = {
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
   injectGlobals: false,
-  testTimeout: 120_000,
+};
+
+/** @type {import("jest").Config} */
+export default {
+  projects: [
+    { ...shared, roots: ["test/analyzers", "test/rules"] },
+    {
+      ...shared,
+      roots: ["test/service"],
+      globalSetup: "./test/support/start-servers.js",
+      globalTeardown: "./test/support/stop-servers.js",
+    },
+  ],
+  testTimeout: 180_000,
   maxWorkers: 2,
 };

@@ -16,7 +16,7 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     operationId,
     summary,
     security: [{ token: [scope] }],
-    requestParams: { path: params, query },
+    requestParams: { ...(params && { path: params }), ...(query && { query }) },
     requestBody: form ? content("multipart/form-data", form) : body && content(JSON_TYPE, body),
     responses: {
       ...Object.fromEntries(replies),

@@ -4,8 +4,8 @@ import { open, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import pWaitFor from "p-wait-for";
 
 /** A reason why the service cannot start, worded for the person who started it. */
 export class CannotStart extends Error {}
@@ -25,6 +25,9 @@ interface ServerOptions {
   ready: () => Promise<boolean>;
   spawn?: SpawnOptions;
 }
+
+/** How long a server has to stop by itself. */
+const PATIENCE_MS = 20_000;
 
 // Runs the server for as long as standard input stays open, so that it stops even when xixo is killed with -9.
 const LIFELINE = `
@@ -58,12 +61,12 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const lastLines = (await readFile(logFile, "utf8")).trim().split("\n").slice(-5).join("\n");
     throw new CannotStart(`${name} stopped. Its log is ${logFile}, and ends:\n${lastLines}`);
   });
-  await Promise.race([failed, pWaitFor(async () => !stopping.signal.aborted && options.ready(), { interval: 50 })]);
+  while (!(await Promise.race([failed, options.ready()]))) await sleep(50);
 
   async function stop() {
     stopping.abort();
     shell.stdin?.end();
-    const impatience = setTimeout(() => send(Number(pid), "SIGKILL"), 20_000);
+    const impatience = setTimeout(() => send(Number(pid), "SIGKILL"), PATIENCE_MS);
     await exited;
     clearTimeout(impatience);
     await rm(pidFile, { force: true });
@@ -79,7 +82,8 @@ export async function stopLeftover(name: string, folder: string, signal: NodeJS.
     const pid = await recordedProcess(pidFile);
     if (pid === undefined) return;
     send(pid, attempt);
-    await pWaitFor(gone, { interval: 100, timeout: { milliseconds: 20_000, fallback: () => undefined } });
+    const patience = AbortSignal.timeout(PATIENCE_MS);
+    while (!patience.aborted && !(await gone())) await sleep(100);
   }
 }
 

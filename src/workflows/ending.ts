@@ -1,4 +1,4 @@
-import { ActivityFailure, ApplicationFailure, isCancellation } from "@temporalio/workflow";
+import { ActivityFailure, ApplicationFailure, ChildWorkflowFailure, isCancellation } from "@temporalio/workflow";
 import type { Ending } from "../activities/settling.ts";
 import { STOPPED } from "../intake/contract.ts";
 
@@ -8,7 +8,8 @@ export async function endingOf(work: Promise<unknown>): Promise<Ending> {
     await work;
     return { status: "done", error: null };
   } catch (error) {
-    const cause = error instanceof ActivityFailure ? error.cause : error;
+    let cause = error;
+    while (cause instanceof ActivityFailure || cause instanceof ChildWorkflowFailure) cause = cause.cause;
     if (isCancellation(error) || (cause instanceof ApplicationFailure && cause.type === STOPPED)) {
       return { status: "cancelled", error: null };
     }

@@ -1,1 +1,2 @@
 export { analysis } from "./analysis.ts";
+export { moreChildren } from "./children.ts";
