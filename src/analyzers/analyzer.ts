@@ -1,5 +1,6 @@
 import type { TenantSettings } from "../catalog/tenants.ts";
 import type { Section, Sections } from "../catalog/text.ts";
+import type { Answer, Question } from "./tables/question.ts";
 
 export interface Input {
   path: string;
@@ -72,4 +73,6 @@ export interface Analyzer {
   claims(mime: string): boolean;
   /** Each comes after the steps that it names in `after`. */
   steps: Step[];
+  /** Answers a question over every row of a table. What it throws says what is wrong with the question or the file. */
+  compute?(input: Input, question: Question): Promise<Answer>;
 }

@@ -1,7 +1,9 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { decode } from "./decoding.ts";
 import { requireWithin } from "./limits.ts";
 import { zipFile } from "./zip.ts";
 
@@ -12,16 +14,29 @@ export interface Entry {
 
 export const isTar = (head: Buffer) => head.toString("latin1", 257, 262) === "ustar";
 
+const isListed = (name: string) =>
+  !name.endsWith("/") && !posix.basename(name).startsWith("._") && !/(^|\/)PaxHeaders?[./]/.test(name);
+
+/** Passes chunks or entries on, and puts a library's complaint about them in plain words. */
+async function* whole<T>(kind: string, items: AsyncIterable<T>): AsyncGenerator<T> {
+  try {
+    yield* items;
+  } catch (error) {
+    if ((error as Error).message.startsWith("The file ")) throw error;
+    throw new Error(`The file is damaged or cut short: it is not a whole ${kind}.`, { cause: error });
+  }
+}
+
 /** The content of a gzip file. */
-export async function* gunzipped(path: string): AsyncGenerator<Buffer> {
-  let size = 0;
+export async function* gunzipped(
+  path: string,
+  limit: Parameters<typeof requireWithin>[0] = "expanded bytes in an archive",
+): AsyncGenerator<Buffer> {
   // A failure anywhere in the pipeline also destroys its last stream, which is where this hears of it.
-  for await (const chunk of pipeline(
-    createReadStream(path),
-    createGunzip(),
-    () => undefined,
-  ) as AsyncIterable<Buffer>) {
-    requireWithin("expanded bytes in an archive", (size += chunk.length));
+  const chunks: AsyncIterable<Buffer> = pipeline(createReadStream(path), createGunzip(), () => undefined);
+  let size = 0;
+  for await (const chunk of whole("gzip", chunks)) {
+    requireWithin(limit, (size += chunk.length));
     yield chunk;
   }
 }
@@ -29,8 +44,10 @@ export async function* gunzipped(path: string): AsyncGenerator<Buffer> {
 export async function* zipEntries(path: string): AsyncGenerator<Entry> {
   const { file, entries } = await zipFile(path);
   try {
-    for await (const [name, entry] of entries()) {
-      if (!name.endsWith("/") && !isMacDebris(name)) yield { name, size: entry.uncompressedSize };
+    for await (const [name, { fileNameRaw, uncompressedSize: size }] of whole("zip", entries())) {
+      // macOS and Linux write names in UTF-8 without the flag that says so, and macOS splits off their accents.
+      const written = isUtf8(fileNameRaw) && !isAscii(fileNameRaw) ? decode(fileNameRaw) : name;
+      if (isListed(written)) yield { name: written.normalize(), size };
     }
   } finally {
     file.close();
@@ -43,11 +60,9 @@ export async function* tarEntries(bytes: AsyncIterable<Buffer>): AsyncGenerator<
   Readable.from(bytes)
     .on("error", (error) => extract.destroy(error))
     .pipe(extract as unknown as NodeJS.WritableStream);
-  for await (const entry of extract) {
+  for await (const entry of whole("tar", extract)) {
     const { name, size, type } = entry.header;
     entry.resume();
-    if (type !== "directory" && !name.endsWith("/") && !isMacDebris(name)) yield { name, size };
+    if (type !== "directory" && isListed(name)) yield { name: name.normalize(), size };
   }
 }
-
-const isMacDebris = (name: string) => posix.basename(name).startsWith("._") || /(^|\/)PaxHeaders?[./]/.test(name);

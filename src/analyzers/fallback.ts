@@ -1,44 +1,54 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { Analyzer, Input } from "./analyzer.ts";
+import { pipeline } from "node:stream/promises";
+import type { Analyzer, Child, Input } from "./analyzer.ts";
 import { gunzipped, isTar, tarEntries, zipEntries } from "./archives.ts";
-import { sniff } from "./content-types.ts";
+import { extensionFor, typeToReadAs, UNKNOWN_TYPE } from "./content-types.ts";
 import { asText, decode, headOf, looksPrintable } from "./decoding.ts";
-import { LISTED_ENTRIES, MB, requireWithin } from "./limits.ts";
+import { LISTED_ENTRIES, MB } from "./limits.ts";
 import { metadata } from "./metadata.ts";
+import { sniff } from "./signatures.ts";
 import { readText } from "./text.ts";
 
-const ARCHIVES = ["application/zip", "application/x-tar", "application/gzip"];
+const isGzip = (mime: string) => mime === "application/gzip";
 
 async function format({ path, size }: Input) {
   const head = await headOf(path);
-  return { size, format: (await sniff(head)) ?? (looksPrintable(head) ? "text" : "unknown") };
+  return { size, format: (await sniff(path, head)) ?? (looksPrintable(head) ? "text" : "unknown") };
 }
 
-async function gzipHead(path: string): Promise<Buffer> {
-  for await (const chunk of gunzipped(path)) return chunk;
-  return Buffer.alloc(0);
-}
-
-async function* withinTextLimit(chunks: AsyncIterable<Buffer>) {
-  let size = 0;
-  for await (const chunk of chunks) {
-    requireWithin("bytes of text", (size += chunk.length));
-    yield chunk;
+/** A gzip's content is listed if it is a tar, read here if it is text, and otherwise analyzed as a child. */
+async function gzipContent(path: string): Promise<"tar" | "text" | "file"> {
+  for await (const head of gunzipped(path)) {
+    if (isTar(head)) return "tar";
+    return looksPrintable(head) && !/^(%PDF-|\{\\rtf)/.test(head.toString("latin1", 0, 5)) ? "text" : "file";
   }
+  return "text";
+}
+
+async function children({ path, scratch }: Input): Promise<Child[]> {
+  if ((await gzipContent(path)) !== "file") return [];
+  const file = join(scratch, "content");
+  await pipeline(gunzipped(path, "expanded bytes in a document"), createWriteStream(file));
+  return [{ name: `content.${extensionFor(await typeToReadAs(file, UNKNOWN_TYPE))}`, file }];
 }
 
 async function text(input: Input) {
-  if (input.mime !== "application/gzip") return looksPrintable(await headOf(input.path)) ? readText(input) : asText("");
-  const head = await gzipHead(input.path);
-  if (isTar(head) || !looksPrintable(head)) return asText("");
-  return asText(decode(await buffer(withinTextLimit(gunzipped(input.path)))));
+  const { path, mime } = input;
+  if (isGzip(mime)) {
+    return asText((await gzipContent(path)) === "text" ? decode(await buffer(gunzipped(path, "bytes of text"))) : "");
+  }
+  // A tar of text files looks printable, headers and all.
+  return mime !== "application/x-tar" && looksPrintable(await headOf(path)) ? readText(input) : asText("");
 }
 
 async function entriesOf({ path, mime }: Input) {
-  if (mime === "application/zip") return zipEntries(path);
+  // Many formats are zips under a name of their own, such as .jar, .pages and .cbz.
+  const isZip = (await headOf(path)).toString("latin1", 0, 4) === "PK\x03\x04";
+  if (isZip || mime === "application/zip") return zipEntries(path);
   if (mime === "application/x-tar") return tarEntries(createReadStream(path));
-  return isTar(await gzipHead(path)) ? tarEntries(gunzipped(path)) : undefined;
+  return isGzip(mime) && (await gzipContent(path)) === "tar" ? tarEntries(gunzipped(path)) : undefined;
 }
 
 async function listing(input: Input) {
@@ -54,9 +64,10 @@ export const fallback: Analyzer = {
   name: "Fallback",
   claims: () => true,
   steps: [
+    { name: "children", quickBelow: MB, only: isGzip, read: children },
     metadata,
     { name: "format", quickBelow: Infinity, read: format },
     { name: "text", quickBelow: MB, read: text },
-    { name: "listing", quickBelow: MB, only: (mime) => ARCHIVES.includes(mime), read: listing },
+    { name: "listing", quickBelow: MB, read: listing },
   ],
 };

@@ -6,7 +6,18 @@ const MAX_VALUES = 200;
 const MAX_LENGTH = 2000;
 
 /** The file system, maker notes, colour profiles and the zip around a document. */
-const DROPPED_GROUPS = ["ExifTool", "File", "MakerNotes", "ICC_Profile", "ZIP", "JFIF", "PrintIM", "MPF", "APP14"];
+const DROPPED_GROUPS = [
+  "ExifTool",
+  "File",
+  "MakerNotes",
+  "ICC_Profile",
+  "ZIP",
+  "JFIF",
+  "PrintIM",
+  "MPF",
+  "APP14",
+  "JSON",
+];
 const KEPT_OF_FILE = ["Comment", "ImageWidth", "ImageHeight"];
 const PLUMBING = new RegExp(
   [
@@ -14,6 +25,10 @@ const PLUMBING = new RegExp(
     "^(Thumbnail|Preview|JpgFromRaw|OtherImage|MediaData)\\w*(Start|Length)$",
     "^(RowsPerStrip|PlanarConfiguration|YCbCr\\w+|ComponentsConfiguration|InteropIndex|MatrixStructure|XMPToolkit)$",
     "^(NextTrackID|GraphicsMode|OpColor|Linearized|Filter|Interlace|SubfileType|CFA\\w+)$",
+    "^(PrimaryItemReference|MetaImageSize|Gen(eral)?(Profile|Tier|Level)\\w+|ConstraintIndicatorFlags|ParallelismType)$",
+    "^(MinSpatialSegmentationIDC|NumTemporalLayers|TemporalIDNested|ImageSpatialExtent|Tile(Width|Length))$",
+    "^(Preferred(Rate|Volume)|(Preview|Selection)(Time|Duration)|(Poster|Current)Time|Track(U?ID|Layer|Volume))$",
+    "^(BufferSize|TimecodeScale|DocType|TIFF-EPStandardID)$",
   ].join("|"),
 );
 
@@ -25,7 +40,7 @@ export function keptTags(tags: Record<string, unknown>): Record<string, string |
     if (!name || kept.has(name) || PLUMBING.test(name)) continue;
     if (DROPPED_GROUPS.includes(group) && !(group === "File" && KEPT_OF_FILE.includes(name))) continue;
     const text = [value].flat().join(", ").trim();
-    if (!text || /^(\(Binary data|base64:)/.test(text)) continue;
+    if (!text || /^(\(Binary data|base64:|0000:00:00)/.test(text)) continue;
     kept.set(name, typeof value === "number" ? value : text.slice(0, MAX_LENGTH));
   }
   return Object.fromEntries([...kept].slice(0, MAX_VALUES));

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Analyzer, Input, Text } from "./analyzer.ts";
+import { decodeMarkup } from "./charsets.ts";
 import { asText, decode, headOf, looksPrintable } from "./decoding.ts";
 import { htmlToText } from "./html.ts";
 import { MB, requireWithin } from "./limits.ts";
@@ -10,8 +11,8 @@ const isHtml = (mime: string) => mime === "text/html" || mime === "application/x
 export async function readText({ path, size, mime }: Input): Promise<Text> {
   if (!looksPrintable(await headOf(path))) throw new Error("The file is named as text, but holds binary data.");
   requireWithin("bytes of text", size);
-  const text = decode(await readFile(path));
-  return asText(isHtml(mime) ? await htmlToText(text) : text);
+  const bytes = await readFile(path);
+  return asText(isHtml(mime) ? await htmlToText(decodeMarkup(bytes)) : decode(bytes));
 }
 
 export const text: Analyzer = {

@@ -13,3 +13,9 @@ export async function readTags(file: string, args: string[] = []): Promise<Recor
   const exiftool = await (started ??= start());
   return exiftool.readRaw(file, { readArgs: ["-G", "-api", "largefilesupport=1", ...args] });
 }
+
+/** The bytes of a tag that holds a file of its own, such as a preview. */
+export async function readEmbedded(file: string, tag: string): Promise<Buffer> {
+  const exiftool = await (started ??= start());
+  return exiftool.extractBinaryTagToBuffer(tag, file);
+}

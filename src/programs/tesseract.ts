@@ -61,6 +61,6 @@ export async function uprightTurn(image: string): Promise<number | undefined> {
 }
 
 export async function installedLanguages(signal: AbortSignal): Promise<string[]> {
-  const [, ...names] = (await run("tesseract", ["--list-langs"], signal)).trim().split("\n");
+  const [, ...names] = (await run("tesseract", ["--list-langs"], signal)).stdout.trim().split("\n");
   return names.filter((name) => name !== "osd");
 }

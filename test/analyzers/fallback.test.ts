@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "@jest/globals";
 import { zipSync } from "fflate";
 import tar from "tar-stream";
+import { pdfOf, PROSE } from "../support/pages.ts";
 import { read } from "../support/reading.ts";
 
 const NOISE = Buffer.from(Array.from({ length: 4000 }, (_, at) => (at ** 2 + 7 * at) % 251));
@@ -35,6 +36,7 @@ describe("an archive", () => {
 
   test.each([
     ["files.zip", () => zipOf(NAMES)],
+    ["files.cbz", () => zipOf(NAMES)],
     ["files.tar", () => tarOf(NAMES)],
     ["files.tgz", async () => gzipSync(await tarOf(NAMES))],
     ["files", async () => gzipSync(await tarOf(NAMES))],
@@ -42,12 +44,33 @@ describe("an archive", () => {
     expect(await namesIn(name, await make())).toEqual([NAMES[1], NAMES[3]]);
   });
 
-  test("that is a gzip of text gives the text and no listing", async () => {
-    const found = await read("notes.txt.gz", gzipSync("Crème brûlée"));
-    expect(found).toMatchObject({ text: "Crème brûlée", steps: { listing: null } });
+  test("from a Mac lists names that it wrote in UTF-8 without saying so", async () => {
+    const zip = zipOf(["Ölfässer.txt".normalize("NFD")]);
+    zip.writeUInt16LE(0, zip.indexOf("PK\x01\x02") + 8);
+    expect(await namesIn("files.zip", zip)).toEqual(["Ölfässer.txt"]);
   });
 
-  test("that is a zip cut short says so", async () => {
-    expect((await read("files.zip", zipOf(NAMES).subarray(0, 6000))).errors.listing).toContain("cut short");
+  test("from Windows lists names that it wrote in the DOS code page", async () => {
+    const zip = Buffer.from(zipOf(["Gr##e.txt"]).toString("latin1").replaceAll("Gr##e", "Gr\x81\xe1e"), "latin1");
+    expect(await namesIn("files.zip", zip)).toEqual(["Grüße.txt"]);
+  });
+
+  test("that is a gzip of a document has the document as its child", async () => {
+    const pdf = await pdfOf([{ typed: PROSE }]);
+    const { text, steps } = await read("fees.pdf.gz", gzipSync(pdf));
+    expect([text, steps.children]).toMatchObject(["", [{ name: "content.pdf", bytes: pdf }]]);
+  });
+
+  test("that is a gzip of text gives the text and no listing", async () => {
+    const found = await read("notes.txt.gz", gzipSync("Crème brûlée"));
+    expect(found).toMatchObject({ text: "Crème brûlée", steps: { listing: null, children: [] } });
+  });
+
+  test.each([
+    ["files.zip", () => zipOf(NAMES)],
+    ["files.tar", () => tarOf(NAMES)],
+    ["files.tgz", async () => gzipSync(await tarOf(NAMES), { level: 0 })],
+  ])("named %s says when it is cut short", async (name, make) => {
+    expect((await read(name, (await make()).subarray(0, 6000))).errors.listing).toContain("cut short");
   });
 });

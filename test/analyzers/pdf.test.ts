@@ -1,4 +1,4 @@
-import { PDFName, StandardFonts } from "@cantoo/pdf-lib";
+import { grayscale, PDFName, StandardFonts } from "@cantoo/pdf-lib";
 import { describe, expect, test } from "@jest/globals";
 import { pdfOf, pictureOfText, PROSE } from "../support/pages.ts";
 import { read } from "../support/reading.ts";
@@ -33,6 +33,75 @@ describe("a typed PDF", () => {
       }
     });
     expect(await textOf(pdf)).toBe([...left, ...right].join(" "));
+  });
+
+  /** A page with each text at its place, from the top left. */
+  const drawn = (...texts) =>
+    pdfOf([{}], (document) => {
+      for (const [x, y, text] of texts) document.getPage(0).drawText(text, { x, y: 800 - y, size: 9, lineHeight: 11 });
+    });
+  const linesOf = async (pdf) => (await read("page.pdf", await pdf, TEXT_STEPS)).text.split(/\n+/);
+
+  test("is read from its title down the left column, then the right, then the foot of the page", async () => {
+    const [left, right] = [PROSE.join("\n"), PROSE.toReversed().join("\n")];
+    const pdf = drawn(
+      [320, 40, right],
+      [320, 140, left],
+      [290, 300, "Foot"],
+      [40, 40, "Abstract"],
+      [40, 62, left],
+      [40, 140, right],
+      [260, 0, "Harbour news"],
+    );
+    expect(await textOf(pdf)).toBe(words(["Harbour news Abstract", left, right, right, left, "Foot"].join(" ")));
+  });
+
+  test("keeps the rows of a table together, wrapped cells and all", async () => {
+    const rows = [
+      ["Item", "Days", "Amount"],
+      ["Winter mooring at the\nnorthern pier", "90", "1,350.00"],
+      ["Crane", "2", "480.00"],
+      ["Total", "92", "1,830.00"],
+    ];
+    const cells = rows.flatMap((row, y) => row.map((cell, x) => [40 + 200 * x, 30 * y, cell]));
+    expect(await linesOf(drawn(...cells))).toEqual(rows.map((row) => row.join("\t").replace("\n", " ")));
+  });
+
+  test("keeps figures with their labels under a letter, and numbers with the items of a list", async () => {
+    const letter = [...PROSE, ...PROSE].join("\n");
+    const figures = drawn(
+      [40, 0, letter],
+      [40, 200, "Crane"],
+      [480, 200, "480.00"],
+      [40, 230, "Tug"],
+      [480, 230, "95.00"],
+    );
+    expect((await linesOf(figures)).slice(-2)).toEqual(["Crane\t480.00", "Tug\t95.00"]);
+    const list = drawn([40, 0, "1."], [90, 0, PROSE.join("\n")], [40, 100, "2."], [90, 100, PROSE.join("\n")]);
+    expect(await textOf(list)).toBe(`1. ${LETTER} 2. ${LETTER}`);
+  });
+
+  test("keeps sentences whole beside line numbers", async () => {
+    const lines = [...PROSE, ...PROSE].flatMap((line, n) => [
+      [30, 24 * n, String(n + 1)],
+      [90, 24 * n, line],
+    ]);
+    expect(await textOf(drawn(...lines))).toContain(`${LETTER} ${LETTER}`);
+  });
+
+  test("joins a word that was broken at the end of a line", async () => {
+    const pdf = drawn([40, 0, "The skippers of the fleet & their crews paid the win-\nter fees to Marsh-\nOkafor"]);
+    expect(await textOf(pdf)).toBe("The skippers of the fleet & their crews paid the winter fees to Marsh- Okafor");
+  });
+
+  test.each([90, 180])("is read when its page is turned by %d degrees", async (rotation) => {
+    expect(await textOf(pdfOf([{ typed: PROSE, rotation }]))).toBe(LETTER);
+  });
+
+  test("of 700 pages gives every page under its number", async () => {
+    const pages = Array.from({ length: 700 }, (_, index) => `Sheet ${index + 1}. ${PROSE[0]}`);
+    const { sections } = await read("book.pdf", await pdfOf(pages.map((line) => ({ typed: [line] }))), TEXT_STEPS);
+    expect(sections).toMatchObject(pages.map((text, index) => ({ page: index + 1, text })));
   });
 
   test("gives the form fields that were filled in", async () => {
@@ -86,8 +155,29 @@ describe("OCR of a PDF", () => {
     expect(await textOf(pdfOf([{ scan: await pictureOfText(PROSE, { size: 12 }) }]))).toContain(LETTER);
   });
 
-  test("reads text whose glyphs map to private characters", async () => {
-    expect(await textOf(mismapped((code) => 0xe000 + code))).toBe(LETTER);
+  const byFirstUse = [...new Set(LETTER)].map((letter) => letter.charCodeAt(0));
+
+  test.each([
+    ["private characters", (code) => 0xe000 + code],
+    ["other letters", (code) => (code > 61 ? code - 29 : code)],
+    ["their order of first use", (code) => 33 + byFirstUse.indexOf(code)],
+    ["characters of the wrong byte order", (code) => code << 8],
+  ])("reads text whose glyphs map to %s", async (_, wrong) => {
+    expect(await textOf(mismapped(wrong))).toBe(LETTER);
+  });
+
+  test("reads text that was turned into outlines", async () => {
+    const strokes = {
+      ...{ H: "M0 0v20M0 10h13M13 0v20", E: "M13 1H0v18h13M0 10h11", L: "M0 0v19h13" },
+      ...{ T: "M-1 1h16M7 0v20", F: "M13 1H0v19M0 10h11", " ": "M0 0" },
+    };
+    const pdf = pdfOf([{}], (document) => {
+      for (const [at, letter] of Array.from("THE FLEET LEFT").entries()) {
+        const pen = { borderWidth: 2.4, borderColor: grayscale(0) };
+        document.getPage(0).drawSvgPath(strokes[letter], { x: 60 + 19 * at, y: 700, ...pen });
+      }
+    });
+    expect(await textOf(pdf)).toBe("THE FLEET LEFT");
   });
 });
 
@@ -108,6 +198,10 @@ describe("a PDF that cannot be read", () => {
   test("says that it needs a password", async () => {
     const pdf = await pdfOf([{ typed: PROSE }], (document) => document.encrypt({ userPassword: "secret" }));
     expect((await read("locked.pdf", pdf)).errors.text).toBe("The PDF needs a password to open.");
+  });
+
+  test("says that it is empty", async () => {
+    expect((await read("none.pdf", "")).errors.text).toBe("The file is empty.");
   });
 
   test("says that it is cut short", async () => {

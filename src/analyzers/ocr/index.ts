@@ -8,6 +8,8 @@ export const OCR_STEP = { name: "ocr", unit: "page", basis: (settings: TenantSet
 
 /** A page is scaled down to this before it is read. */
 export const OCR_PIXELS = 16_000_000;
+/** Tesseract refuses a side of more than 32,767 pixels. */
+export const OCR_EDGE = 30_000;
 
 const SURE = 70;
 /** Tesseract follows a smaller lean by itself. */
@@ -41,7 +43,7 @@ export async function recognize(page: string, languages: string[]): Promise<stri
   if (best.share < 0.97 && median(best.words.map(({ height }) => height)) < SMALL_PRINT && (await canZoom(page))) {
     best = better(best, await read(best.turn, 2));
   }
-  return joined(best.share >= 0.5 && best.sure >= 20 ? best.lines : best.lines.filter(isSurelyText));
+  return joined(best.lines.filter(best.share >= 0.5 && best.sure >= 20 ? mayBeText : isSurelyText));
 }
 
 function judge(turn: number, lines: Line[]): Reading {
@@ -58,6 +60,9 @@ const worth = ({ sure, sideways }: Reading) => (sideways ? sure / 2 : sure);
 const lengthOf = (words: Word[]) => words.reduce((total, { text }) => total + text.length, 0);
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? Infinity;
 
+/** On a page of text, specks and the strokes of a drawing come back as lines of stray marks. */
+const mayBeText = ({ words }: Line) => words.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
+
 /** Leaves, bricks and gravel come back as short words of low confidence. */
 function isSurelyText({ words }: Line): boolean {
   const real = words.filter(({ text, confidence }) => confidence >= 80 && /[\p{L}\p{N}]{3}|\p{Lo}{2}/u.test(text));
@@ -66,7 +71,7 @@ function isSurelyText({ words }: Line): boolean {
 
 async function canZoom(page: string): Promise<boolean> {
   const { width, height } = await (await picture(page)).metadata();
-  return 4 * width * height <= 2 * OCR_PIXELS && Math.max(width, height) <= 15_000;
+  return 4 * width * height <= 2 * OCR_PIXELS && Math.max(width, height) <= OCR_EDGE / 2;
 }
 
 /** The page turned, straightened and enlarged, as a file. */

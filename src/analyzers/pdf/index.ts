@@ -13,6 +13,7 @@ import { type PdfInfo, readTextLayer } from "./text-layer.ts";
 const QUICK = 2 * MB;
 
 async function info(input: Input): Promise<PdfInfo & Record<string, unknown>> {
+  if (input.size === 0) throw new Error("The file is empty.");
   const found = await properties(input.path, input.signal);
   return {
     title: found.Title,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { renderPage } from "../../programs/poppler.ts";
 import type { PartedStep } from "../analyzer.ts";
 import { requireWithin } from "../limits.ts";
-import { OCR_PIXELS, OCR_STEP, recognize } from "../ocr/index.ts";
+import { OCR_EDGE, OCR_PIXELS, OCR_STEP, recognize } from "../ocr/index.ts";
 import type { TextLayer } from "./text-layer.ts";
 
 const DPI = 200;
@@ -23,7 +23,7 @@ export const ocr: PartedStep<TextLayer["scans"][number]> = {
     const dpi = Math.min(
       Math.max(DPI, dpiFor(MIN_PIXELS)),
       dpiFor(OCR_PIXELS),
-      (72 * 30_000) / Math.max(width, height),
+      (72 * OCR_EDGE) / Math.max(width, height),
     );
     const image = await renderPage(path, { page, dpi, grey: true, stem: join(scratch, "page") }, signal);
     const text = withoutTyped(await recognize(image, settings.ocr_languages), typed);

@@ -1,7 +1,9 @@
-import { type PageSize, pageSizes, pageTexts, pictureAreas } from "../../programs/poppler.ts";
+import { type PageSize, pageBlocks, pageSizes, pageTexts, pictureAreas, type Range } from "../../programs/poppler.ts";
 import type { Input, Text } from "../analyzer.ts";
 import { tidy } from "../decoding.ts";
 import type { Field } from "./form.ts";
+import { isGarbled } from "./garbled.ts";
+import { inReadingOrder } from "./layout.ts";
 
 export interface PdfInfo {
   pages: number;
@@ -18,26 +20,38 @@ const LARGE_PICTURE = 0.12;
 /** A page-sized picture under this much text is a scan that has been through OCR before, not a stamped one. */
 const ALREADY_RECOGNIZED = { picture: 0.85, characters: 500 };
 
-const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
+/** The position of every word is thirty times the size of the text, so pages are taken a batch at a time. */
+const BATCH = 100;
 
-/** A font with no map from glyphs to letters gives private-use, replacement and control characters. */
-const isGarbled = (text: string) => count(text, /[\p{Co}\p{Cn}\ufffd]|(?!\s)\p{Cc}/gu) > count(text, /\S/gu) / 5;
-
-export function needsOcr(text: string, pictureShare: number): boolean {
-  const characters = count(text, /\S/gu);
+function needsOcr(text: string, pictureShare: number): boolean {
+  const characters = text.match(/\S/gu)?.length ?? 0;
   if (characters < TOO_LITTLE_TEXT) return true;
   if (pictureShare >= ALREADY_RECOGNIZED.picture && characters >= ALREADY_RECOGNIZED.characters) return false;
   return pictureShare >= LARGE_PICTURE;
 }
 
+async function typedPages(path: string, pages: number, signal: AbortSignal): Promise<string[]> {
+  const texts = [];
+  for (let first = 1; first <= pages; first += BATCH) {
+    const range: Range = [first, Math.min(pages, first + BATCH - 1)];
+    const laidOut = await pageBlocks(path, range, signal);
+    const plain = laidOut.includes(undefined) ? await pageTexts(path, range, signal) : [];
+    texts.push(...laidOut.map((blocks, index) => (blocks ? inReadingOrder(blocks) : (plain[index] ?? ""))));
+  }
+  return texts.map((text) => (isGarbled(text) ? "" : tidy(inPlainLetters(text))));
+}
+
+/** Ligatures and the shaped forms of Arabic letters are not what anyone types into a search, nor are direction marks. */
+const inPlainLetters = (text: string) =>
+  text.replace(/[\ufb00-\ufdff\ufe70-\ufefc]+/g, (shaped) => shaped.normalize("NFKC")).replace(/[\u202a-\u202c]/g, "");
+
 export async function readTextLayer({ path, results, signal }: Input): Promise<Text & TextLayer> {
   const { pages, fields } = results.info as PdfInfo;
-  const [raw, sizes, pictures] = await Promise.all([
-    pageTexts(path, signal),
+  const [texts, sizes, pictures] = await Promise.all([
+    typedPages(path, pages, signal),
     pageSizes(path, pages, signal),
     pictureAreas(path, signal),
   ]);
-  const texts = raw.map((text) => (isGarbled(text) ? "" : tidy(text)));
   const shown = texts.join(" ").replace(/\s+/g, " ");
   const hidden = fields.filter(({ value }) => !shown.includes(value.replace(/\s+/g, " ")));
   const form = { text: hidden.map(({ name, value }) => `${name}: ${value}`).join("\n") };

@@ -20,6 +20,8 @@ export interface Readers {
 export const CORES = availableParallelism();
 const ENTRY = fileURLToPath(new URL("../../../dist/analyzers/readers/process.js", import.meta.url));
 const RETIRE_ABOVE = 400 * MB;
+/** Room for a message that lists the columns of a wide table. */
+const LONGEST_MESSAGE = 4000;
 
 /** `folder` is the readers' working folder, in which every job's scratch folder must lie. */
 export function startReaders({ folder, seconds = READER_SECONDS }: { folder: string; seconds?: number }): Readers {
@@ -51,9 +53,8 @@ export function startReaders({ folder, seconds = READER_SECONDS }: { folder: str
       });
       if (reply.memory > RETIRE_ABOVE) retire(reader);
       if ("value" in reply) return reply.value;
-      throw new Unreadable(
-        reply.error.replaceAll(job.input.path, "the file").replaceAll(folder, "").slice(0, 500).trim(),
-      );
+      const message = reply.error.replaceAll(job.input.path, "the file").replaceAll(folder, "");
+      throw new Unreadable(message.slice(0, LONGEST_MESSAGE).trim());
     } finally {
       pool.release(reader);
     }

@@ -1,9 +1,17 @@
 // The entry point of a reader process. It runs one job at a time, and is killed when a job must end early.
 import type { Input, Part, Text } from "../analyzer.ts";
-import { stepFor } from "../index.ts";
+import { analyzerFor, stepFor } from "../index.ts";
 import { spool } from "../spool.ts";
+import type { Question } from "../tables/question.ts";
 
-export interface Job {
+export type Job = StepJob | ComputeJob;
+
+interface ComputeJob {
+  question: Question;
+  input: Omit<Input, "signal">;
+}
+
+interface StepJob {
   step: string;
   input: Omit<Input, "signal">;
   /** For a parted step: the part to read. Without it, the job lists the parts. */
@@ -13,8 +21,13 @@ export interface Job {
 export type Reply = ({ value: unknown } | { error: string }) & { memory: number };
 
 async function perform(job: Job): Promise<unknown> {
-  const step = stepFor(job.input.mime, job.step);
   const input = { ...job.input, signal: ending.signal };
+  if ("question" in job) {
+    const analyzer = analyzerFor(input.mime);
+    if (!analyzer.compute) throw new Error("There is no table to work on.");
+    return analyzer.compute(input, job.question);
+  }
+  const step = stepFor(input.mime, job.step);
   if ("parts" in step) return job.part ? step.readPart(input, job.part) : step.parts(input);
   const result = await step.read(input);
   if (!isText(result)) return result;
