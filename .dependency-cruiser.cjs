@@ -4,12 +4,15 @@ const layout = [
   "api",
   "workflows",
   "activities",
+  "agent",
   "search",
   "intake",
+  "models",
   "analyzers",
   "resources",
   "programs",
   "catalog",
+  "net",
   "embedded",
 ];
 

@@ -23,10 +23,12 @@ insert into instance default values;
 
 create table tenants (
   id bigint generated always as identity primary key,
-  key text not null unique,
+  key text not null,
   settings jsonb not null default '{}',
   created_at timestamptz not null default now()
 );
+-- A key names a folder under XIXO_FILESYSTEM_ROOTS, and some file systems ignore case.
+create unique index on tenants (lower(key));
 
 create table tokens (
   id bigint generated always as identity primary key,
@@ -45,14 +47,30 @@ create table resources (
   key text not null,
   type text not null,
   settings jsonb not null,
+  -- The settings that are secret, encrypted.
+  secrets text,
   internal boolean not null default false,
+  from_environment boolean not null default false,
   default_storage boolean not null default false,
+  default_backend boolean not null default false,
   accepts text[] not null default '{*/*}',
   max_bytes bigint,
   archived boolean not null default false,
+  -- What its last check, sync or call found: whether it was away, and what a person should know.
+  away boolean not null default false,
+  problem text,
+  checked_at timestamptz,
+  -- When its last whole walk ended, and what the next needs in order to ask only for changes.
+  synced_at timestamptz,
+  since jsonb,
   unique (tenant_id, key)
 );
 create unique index on resources (tenant_id) where default_storage;
+create unique index on resources (tenant_id) where default_backend;
+
+-- Tenants that share a model machine share its lanes, so each may know the others' models.
+create function all_backends() returns setof jsonb language sql stable security definer set search_path from current as
+$$ select settings from resources where type = 'openai-compatible' and not archived $$;
 
 create table feeds (
   id bigint generated always as identity primary key,
@@ -90,12 +108,20 @@ create table feed_references (
   mime text not null,
   version text not null,
   digest text,
+  -- Its bytes are in record_contents.
+  kept boolean not null default false,
   changed_at timestamptz not null default now(),
   seen_at timestamptz not null default now(),
   analyzed_at timestamptz,
   gone_at timestamptz,
   unique (feed_id, role),
   unique (resource_id, path)
+);
+
+create table record_contents (
+  tenant_id bigint not null default current_tenant(),
+  reference_id bigint primary key references feed_references on delete cascade,
+  content bytea not null
 );
 
 -- Files that xixo made and no longer refers to. The sweep deletes them; an original is never listed here.
@@ -116,13 +142,23 @@ create trigger discard_file after delete or update of path on feed_references
 
 create table edges (
   tenant_id bigint not null default current_tenant(),
-  -- An edge has no direction. An inferred one belongs to `step` of `feed_id`; a person's has no step.
+  -- An edge has no direction. An inferred one belongs to `step` of `feed_id`; a person's has the empty step.
   feed_id bigint not null references feeds on delete cascade,
   other_id bigint not null references feeds on delete cascade,
-  step text,
-  primary key (feed_id, other_id)
+  step text not null,
+  primary key (feed_id, other_id, step)
 );
 create index on edges (other_id, feed_id);
+
+-- A tag with nothing under it is removed. Whatever files a feed under a tag takes the same lock.
+create function prune_tag() returns trigger language plpgsql as $$ begin
+  if exists (select from feeds where id = old.other_id and type = 'xixo:tag') then
+    perform pg_advisory_xact_lock(hashtextextended('tags', old.tenant_id));
+    delete from feeds where id = old.other_id and not exists (select from edges where other_id = old.other_id);
+  end if;
+  return null;
+end $$;
+create trigger prune_tag after delete on edges for each row execute function prune_tag();
 
 create table analyses (
   id bigint generated always as identity primary key,
@@ -143,6 +179,11 @@ create table analyses (
   -- What is left of the timeout while the analysis waits again after it has started.
   time_left interval,
   slot text,
+  -- The model machine in whose `lane` it waits, from its first call to its last.
+  machine text,
+  -- Whether the agent may file its feed, and the agent's conversation while it does.
+  considered boolean not null default true,
+  conversation json,
   workflow text not null default 'pending',
   run_id text,
   log_size integer not null default 0
@@ -151,9 +192,76 @@ create index on analyses (tenant_id, id);
 create index on analyses (feed_id, id);
 create index on analyses (parent_id) where parent_id is not null;
 create index on analyses (tenant_id, finished_at);
+create index on analyses (tenant_id, started_at);
 create unique index on analyses (feed_id) where status in ('queued', 'running');
 create index on analyses (tenant_id, slot, lane, queued_at, id) where slot is not null;
 create index on analyses (id) where workflow <> 'closed';
+create index on analyses (machine, lane) where machine is not null;
+
+create function is_waited_for(on_machine text, behind_lane integer) returns boolean
+language sql stable security definer set search_path from current as
+$$ select exists (select from analyses where machine = on_machine and lane < behind_lane and status = 'queued') $$;
+
+-- One call to a model.
+create table turns (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  analysis_id bigint not null references analyses on delete cascade,
+  step text not null,
+  model text not null,
+  request text not null,
+  reply text,
+  error text,
+  started_at timestamptz not null,
+  finished_at timestamptz not null default clock_timestamp()
+);
+create index on turns (analysis_id, id);
+
+-- Feeds whose last analysis missed a model's step. Each is analyzed again when it is due.
+create table missed (
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint primary key references feeds on delete cascade,
+  resource_id bigint not null references resources on delete cascade,
+  attempts integer not null,
+  due_at timestamptz
+);
+create index on missed (resource_id, due_at);
+
+-- A sync, a fetch or a snapshot.
+create table runs (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  kind text not null,
+  resource_id bigint references resources on delete cascade,
+  status text not null default 'queued',
+  error text,
+  feed_id bigint references feeds on delete set null,
+  -- Where its walk goes on, and what that has found so far.
+  cursor jsonb,
+  seen integer not null default 0,
+  changed integer not null default 0,
+  gone integer not null default 0,
+  created_at timestamptz not null default now(),
+  finished_at timestamptz
+);
+create index on runs (tenant_id, id);
+create index on runs (id) where status in ('queued', 'running');
+create unique index on runs (resource_id) where kind = 'sync' and status in ('queued', 'running');
+
+-- The references that each page of an open sync saw. Marking them one by one would rewrite every row on every sync.
+create table run_pages (
+  tenant_id bigint not null default current_tenant(),
+  run_id bigint not null references runs on delete cascade,
+  seen bigint[] not null,
+  spared text[] not null
+);
+create index on run_pages (run_id);
+
+create function announce_run() returns trigger language plpgsql as $$ begin
+  perform pg_notify('progress', json_build_object('tenantId', new.tenant_id, 'runId', new.id)::text);
+  return null;
+end $$;
+create trigger announce_run after update of status on runs for each row execute function announce_run();
 
 -- One row for each log line and each change of status.
 create table analysis_events (
@@ -252,7 +360,7 @@ create table passages (
   id bigint generated always as identity primary key,
   tenant_id bigint not null default current_tenant(),
   feed_id bigint not null references feeds on delete cascade,
-  -- The step result that it was cut from, or null for the passage that holds the feed's title and path.
+  -- The step result that it was cut from, or null for the passage that holds the feed's title, path and tags.
   result_id bigint,
   page integer,
   label text,
@@ -268,16 +376,18 @@ create function matching_passages(query tsquery) returns table (id bigint, feed_
 language sql stable security definer set search_path from current as
 $$ select id, feed_id, ts_rank('{0, 0.33, 0.67, 1}', words, query) from passages
    where words @@ query and tenant_id = current_tenant() $$;
-revoke execute on function matching_passages from public;
-grant execute on function matching_passages to xixo_tenant;
+revoke execute on function matching_passages, all_backends, is_waited_for from public;
+grant execute on function matching_passages, all_backends, is_waited_for to xixo_tenant;
 
 alter table tenants enable row level security;
 create policy own_tenant on tenants using (id = current_tenant());
 grant select, update (settings) on tenants to xixo_tenant;
+grant usage on feeds_id_seq to xixo_tenant;
 
 do $$ declare name text; begin
   foreach name in array array['tokens', 'resources', 'feeds', 'feed_references', 'discarded_files', 'edges', 'analyses',
-    'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages']
+    'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages',
+    'record_contents', 'turns', 'missed', 'runs', 'run_pages']
   loop
     execute format('alter table %I enable row level security', name);
     execute format('create policy own_tenant on %I using (tenant_id = current_tenant())', name);

@@ -1,23 +1,28 @@
 import { childAnalysisOf, createAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
 import { childrenAfter, lockFeed } from "../catalog/feeds.ts";
 import { hasResult } from "../catalog/steps.ts";
-import type { AnalysisRef, Launch } from "../intake/contract.ts";
+import { type AnalysisRef, type Launch, URGENT_LANE } from "../intake/contract.ts";
+import { bulkLanes } from "../models/lanes.ts";
 import { type Services, whileOpen } from "./services.ts";
 
-const BATCH = 20;
+const BATCH = 50;
 
 export interface Batch {
   launches: Launch[];
   /** The child after which the next batch starts, unless this is the last. */
-  next?: number;
+  next?: { after: number; workflowId: string };
 }
 
-/** Opens analyses for the next batch of a feed's children, for the workflow to start. They share its urgency. */
+/**
+ * Opens analyses for the next batch of a feed's children, for the workflow to start. The first batch shares its
+ * urgency. The rest of a mailbox is bulk work, or every later upload would wait behind it.
+ */
 export function openChildren(services: Services, ref: AnalysisRef & { after: number }): Promise<Batch> {
   return whileOpen(services, ref, async (tx, { id: parent_id, lane, queued_at }, feed) => {
     const batch = (await hasResult(tx, feed.id, "children")) ? await childrenAfter(tx, feed.id, ref.after, BATCH) : [];
+    const laneOf = lane === URGENT_LANE && ref.after === 0 ? () => lane : await bulkLanes(tx);
     const launches: Launch[] = [];
-    for (const { id: feed_id } of batch) {
+    for (const { id: feed_id, mime } of batch) {
       await lockFeed(tx, feed_id);
       let analysis = await childAnalysisOf(tx, parent_id, feed_id);
       if (!analysis) {
@@ -25,12 +30,16 @@ export function openChildren(services: Services, ref: AnalysisRef & { after: num
         if (newest && isOpen(newest)) continue;
         analysis = await createAnalysis(
           tx,
-          { feed_id, parent_id, cause: "sync", lane, queued_at },
+          { feed_id, parent_id, cause: "sync", lane: laneOf(mime ?? ""), queued_at },
           services.queueSeconds,
         );
       }
       if (analysis.workflow !== "closed") launches.push(await services.workflows.launchOf(tx, analysis));
     }
-    return { launches, next: batch.length === BATCH ? batch.at(-1)?.id : undefined };
+    const after = batch[BATCH - 1]?.id;
+    return {
+      launches,
+      next: after ? { after, workflowId: `${services.workflows.idOf(parent_id)}-after-${after}` } : undefined,
+    };
   });
 }

@@ -4,7 +4,7 @@ import { isPassing } from "../catalog/database.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import { STOPPED } from "../intake/contract.ts";
 import { NowhereToGo } from "../intake/placement.ts";
-import { Unreachable } from "../resources/store.ts";
+import { Unreachable } from "../resources/source.ts";
 import { Stopped } from "./services.ts";
 import { Gone } from "./source.ts";
 

@@ -1,23 +1,29 @@
 import { activityInfo, heartbeat } from "@temporalio/activity";
 import { STEP_NAMES } from "../analyzers/index.ts";
 import { placeStaged } from "../intake/placement.ts";
+import { MODEL_STEP_NAMES } from "../models/steps/index.ts";
 import { openChildren } from "./children.ts";
+import { AGENT } from "./considering.ts";
 import { asFailure } from "./failures.ts";
+import { joinLane, runErrand } from "./lanes.ts";
 import { plan } from "./plan.ts";
 import { runStep, type StepRef } from "./runner.ts";
+import { finishRun } from "./runs.ts";
 import type { Services } from "./services.ts";
 import { filing, finish } from "./settling.ts";
+import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
 
 export type Activities = ReturnType<typeof createActivities>;
+export type ErrandActivities = ReturnType<typeof createErrandActivities>;
 export type StepActivities = Record<string, (ref: StepRef) => Promise<boolean>>;
 
 /** An activity hears of a Stop only in the answer to a heartbeat. */
 export const HEARTBEAT_MS = 2000;
 
-export function createActivities(services: Services) {
-  function activity<Args extends unknown[], Result>(run: (services: Services, ...args: Args) => Promise<Result>) {
-    return async (...args: Args): Promise<Result> => {
+function bound(services: Services) {
+  return <Args extends unknown[], Result>(run: (services: Services, ...args: Args) => Promise<Result>) =>
+    async (...args: Args): Promise<Result> => {
       const beating = activityInfo().isLocal ? undefined : setInterval(() => heartbeat(), HEARTBEAT_MS);
       try {
         return await run(services, ...args);
@@ -27,20 +33,36 @@ export function createActivities(services: Services) {
         clearInterval(beating);
       }
     };
-  }
+}
 
-  const steps: StepActivities = Object.fromEntries(
-    STEP_NAMES.map((name) => [name, activity((_, ref: StepRef) => runStep(services, name, ref))]),
+/** An activity for each name, all with one implementation. */
+function named<Result>(
+  services: Services,
+  names: string[],
+  run: (services: Services, name: string, ref: StepRef) => Promise<Result>,
+) {
+  return Object.fromEntries(
+    names.map((name) => [name, bound(services)((_, ref: StepRef) => run(services, name, ref))]),
   );
+}
+
+/** The activities of a model machine's task queue. */
+export const createErrandActivities = (services: Services) => named(services, [...MODEL_STEP_NAMES, AGENT], runErrand);
+
+export function createActivities(services: Services) {
+  const activity = bound(services);
   return {
-    ...steps,
+    ...named(services, STEP_NAMES, runStep),
     plan: activity(plan),
     requestSlot: activity(requestSlot),
     releaseSlot: activity(releaseSlot),
     checkDeadline: activity(checkDeadline),
     openChildren: activity(openChildren),
     filing: activity(filing),
+    joinLane: activity(joinLane),
     placement: activity(placeStaged),
     finish: activity(finish),
+    walk: activity(walk),
+    finishRun: activity(finishRun),
   };
 }

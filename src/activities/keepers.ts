@@ -8,8 +8,9 @@ import type { Tx } from "../catalog/database.ts";
 import { childrenOf, createFeed, deleteChildren, type Feed, type FileFeed } from "../catalog/feeds.ts";
 import { type Reference, saveReference } from "../catalog/references.ts";
 import { internalStore, type Resource } from "../catalog/resources.ts";
+import { digestOf } from "../intake/originals.ts";
 import { cleanPath } from "../intake/paths.ts";
-import { digestOf, Unreachable } from "../resources/store.ts";
+import { Unreachable } from "../resources/source.ts";
 import type { Services } from "./services.ts";
 
 type Keeper = (services: Services, tx: Tx, analysis: Analysis, feed: FileFeed, made: unknown) => Promise<unknown>;
@@ -17,8 +18,8 @@ type Kept = Pick<Reference, "feed_id" | "role" | "path" | "mime" | "digest">;
 
 const MAX_CHILD_NAME = 255;
 
-async function keep({ openStore }: Services, tx: Tx, resource: Resource, file: string, kept: Kept): Promise<void> {
-  const version = await openStore(resource).write(kept.path, file, { replace: true });
+async function keep({ resources }: Services, tx: Tx, resource: Resource, file: string, kept: Kept): Promise<void> {
+  const version = await resources.store(resource).write(kept.path, file, { replace: true });
   if (!version) throw new Unreachable(`The store "${resource.key}" cannot be written to.`);
   await saveReference(tx, { ...kept, resource_id: resource.id, version });
 }

@@ -1,5 +1,3 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { activityInfo } from "@temporalio/activity";
 import pMap from "p-map";
 import type { Part } from "../analyzers/analyzer.ts";
@@ -12,6 +10,7 @@ import { isHoldingUpUrgentWork } from "../catalog/slots.ts";
 import type { StepKey, StepRun } from "../catalog/steps.ts";
 import type { Section } from "../catalog/text.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
+import { withScratch } from "../intake/scratch.ts";
 import { type Services, whileOpen } from "./services.ts";
 
 export type Outcome = Pick<StepRun, "result" | "error">;
@@ -41,9 +40,8 @@ export async function readParts(services: Services, run: PartedRun): Promise<Out
 
   async function readPart(part: Part): Promise<void> {
     if (makingWay) return;
-    const scratch = await mkdtemp(join(run.scratch, "part-"));
     try {
-      const sections = (await job(scratch, part)) as Section[];
+      const sections = (await withScratch(run.scratch, (scratch) => job(scratch, part))) as Section[];
       await whileOpen(services, ref, async (tx, analysis) => {
         await saveCheckpoint(tx, key, part.number, sections);
         done.set(part.number, sections);
@@ -54,8 +52,6 @@ export async function readParts(services: Services, run: PartedRun): Promise<Out
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       failures.push(parts.length > 1 ? `Could not read ${unit} ${part.number}. ${error.message}` : error.message);
-    } finally {
-      await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 

@@ -2,7 +2,7 @@ import { activityInfo } from "@temporalio/activity";
 import { typeToReadAs } from "../analyzers/content-types.ts";
 import { analyzerFor, stepsFor } from "../analyzers/index.ts";
 import { MAX_DEPTH } from "../analyzers/limits.ts";
-import { type Analysis, isOpen, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
+import { type Analysis, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { queueDeadline } from "../catalog/deadlines.ts";
 import type { FileFeed } from "../catalog/feeds.ts";
@@ -10,11 +10,13 @@ import { log } from "../catalog/log.ts";
 import { originalOf } from "../catalog/references.ts";
 import { forgetFailedSteps, reuseStep, savedSteps, stepsOf } from "../catalog/steps.ts";
 import { readSettings } from "../catalog/tenants.ts";
+import { bytesOfFeed } from "../intake/bytes.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
+import { backendsOf } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
 import { basisOf, validResults } from "./reuse.ts";
-import { lockAnalysis, type Services, whileOpen } from "./services.ts";
-import { Gone, refreshOriginal, sourceOf } from "./source.ts";
+import { asFile, lockAnalysis, type Services, whileOpen } from "./services.ts";
+import { refreshOriginal } from "./source.ts";
 
 export interface PlannedStep {
   name: string;
@@ -30,22 +32,24 @@ export interface Plan {
   /** The staged file replaces one that is stored. */
   returning: boolean;
   hasChildren: boolean;
+  hasBackend: boolean;
 }
 
 /** The first activity. It reuses every result that is still valid, and says what is left to do. */
 export async function plan(services: Services, ref: AnalysisRef): Promise<Plan> {
   const { catalog } = services;
-  const present = await catalog.asTenant(ref.tenantId, async (tx) => {
-    const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
-    const begun = await begin(services, tx, analysis);
-    return !isOpen(begun) || feed.staged !== null || refreshOriginal(services, tx, feed);
-  });
-  if (!present) throw new Gone("The file is gone from its store.");
-
-  const { feedId, ...planned } = await whileOpen(services, ref, (tx, analysis, feed) =>
-    planSteps(services, tx, analysis, feed),
+  await catalog.asTenant(ref.tenantId, async (tx) =>
+    begin(services, tx, (await lockAnalysis(tx, ref.analysisId)).analysis),
   );
-  await catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feedId));
+  await refreshOriginal(services, ref);
+
+  const { feed, withBytes } = await whileOpen(services, ref, async (tx, _analysis, feed) => ({
+    feed: asFile(feed),
+    withBytes: await bytesOfFeed(services, tx, feed),
+  }));
+  const mime = await withBytes((path) => typeToReadAs(path, feed.mime));
+  const planned = await whileOpen(services, ref, (tx, analysis) => planSteps(tx, analysis, feed, mime));
+  await catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
   return planned;
 }
 
@@ -59,15 +63,20 @@ async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Pr
 
   await forgetFailedSteps(tx, id);
   await log(tx, id, "started again from Temporal");
-  const cleared = { error: null, started_at: null, finished_at: null, time_left: null, slot: null };
+  const cleared = {
+    error: null,
+    started_at: null,
+    finished_at: null,
+    time_left: null,
+    slot: null,
+    machine: null,
+    conversation: null,
+  };
   const deadline_at = queueDeadline(queueSeconds);
   return updateAnalysis(tx, id, { ...cleared, status: "queued", deadline_at, run_id, workflow: "open" });
 }
 
-async function planSteps(services: Services, tx: Tx, analysis: Analysis, feed: FileFeed) {
-  const source = await sourceOf(services, tx, feed);
-  await source.verify();
-  const mime = await typeToReadAs(source.path, feed.mime);
+async function planSteps(tx: Tx, analysis: Analysis, feed: FileFeed, mime: string): Promise<Plan> {
   const settings = await readSettings(tx);
   const steps = stepsFor(mime).filter(({ name }) => name !== "children" || feed.depth < MAX_DEPTH);
 
@@ -88,12 +97,12 @@ async function planSteps(services: Services, tx: Tx, analysis: Analysis, feed: F
   }
 
   return {
-    feedId: feed.id,
     mime,
     steps: steps
       .filter(({ name }) => !valid.has(name))
       .map(({ name, after = [], quickBelow = 0 }) => ({ name, after, quick: feed.size < quickBelow })),
     returning: feed.staged !== null && (await originalOf(tx, feed.id)) !== undefined,
     hasChildren: steps.some(({ name }) => name === "children"),
+    hasBackend: (await backendsOf(tx)).length > 0,
   };
 }

@@ -14,14 +14,14 @@ import { resultOf, saveStep, stepsOf } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
 import { readSettings } from "../catalog/tenants.ts";
 import { TEXT_STEPS } from "../catalog/text.ts";
+import { bytesOfFeed } from "../intake/bytes.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
-import { Unreachable } from "../resources/store.ts";
+import { Unreachable } from "../resources/source.ts";
 import { indexFeed } from "../search/indexing.ts";
 import { KEEPERS } from "./keepers.ts";
 import { type Outcome, readParts } from "./parts.ts";
 import { basisOf } from "./reuse.ts";
-import { type Services, whileOpen } from "./services.ts";
-import { sourceOf } from "./source.ts";
+import { asFile, type Services, whileOpen } from "./services.ts";
 
 export interface StepRef extends AnalysisRef {
   mime: string;
@@ -32,28 +32,24 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
   const step = stepFor(ref.mime, name);
   const givesText = TEXT_STEPS.includes(name);
   const startedAt = new Date();
-  const { analysis, feed, source, settings, earlier } = await whileOpen(services, ref, async (tx, analysis, feed) => ({
-    analysis,
-    feed,
-    source: await sourceOf(services, tx, feed),
-    settings: await readSettings(tx),
-    earlier: await earlierSteps(tx, analysis.id, name, step.after ?? []),
-  }));
+  const { analysis, feed, withBytes, settings, earlier } = await whileOpen(
+    services,
+    ref,
+    async (tx, analysis, feed) => ({
+      analysis,
+      feed: asFile(feed),
+      withBytes: await bytesOfFeed(services, tx, feed),
+      settings: await readSettings(tx),
+      earlier: await earlierSteps(tx, analysis.id, name, step.after ?? []),
+    }),
+  );
   const key = { name, digest: feed.digest, basis: basisOf(ref.mime, name, settings) };
   const scratch = await mkdtemp(join(services.scratch, "step-"));
 
-  async function job(folder: string, part?: Part): Promise<unknown> {
-    const input = { path: source.path, mime: ref.mime, size: feed.size, settings, scratch: folder };
+  function job(folder: string, part?: Part): Promise<unknown> {
+    const input = { mime: ref.mime, size: feed.size, settings, scratch: folder, results: part ? {} : earlier.results };
     const options = { signal: cancellationSignal(), lane: activityInfo().isLocal ? undefined : analysis.lane };
-    try {
-      return await services.readers.run(
-        { step: name, input: { ...input, results: part ? {} : earlier.results }, part },
-        options,
-      );
-    } finally {
-      // A file that went away or changed is not an unreadable one, and what was read from it must not be saved.
-      await source.verify();
-    }
+    return withBytes((path) => services.readers.run({ step: name, input: { ...input, path }, part }, options));
   }
 
   async function read(): Promise<Outcome | undefined> {

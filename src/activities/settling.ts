@@ -4,12 +4,13 @@ import { inferEdges } from "../catalog/edges.ts";
 import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { updateOriginal } from "../catalog/references.ts";
-import { grantSlots } from "../catalog/slots.ts";
+
 import { hasResult } from "../catalog/steps.ts";
 import type { Status } from "../catalog/tables.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
+import { passSlots } from "../intake/slots.ts";
 import { indexFeed } from "../search/indexing.ts";
-import { lockAnalysis, type Services, whileOpen } from "./services.ts";
+import { asFile, lockAnalysis, type Services, whileOpen } from "./services.ts";
 
 export interface Ending {
   status: Status;
@@ -19,16 +20,17 @@ export interface Ending {
 /** Connects a feed to its content type. */
 export function filing(services: Services, ref: AnalysisRef): Promise<void> {
   return whileOpen(services, ref, async (tx, analysis, feed) => {
-    await inferEdges(tx, feed.id, "filing", [(await contentTypeFeed(tx, feed.mime)).id]);
+    const { mime } = asFile(feed);
+    await inferEdges(tx, feed.id, "filing", [(await contentTypeFeed(tx, mime)).id]);
     // Children that earlier bytes had, when these bytes gave none.
     if (!(await hasResult(tx, feed.id, "children"))) await deleteChildren(tx, feed.id);
-    await log(tx, analysis.id, `filed under ${feed.mime}`);
+    await log(tx, analysis.id, `filed under ${mime}`);
   });
 }
 
 /** The last activity. It ends the analysis unless it has ended, passes its slot on, and says how it did end. */
 export async function finish(services: Services, ref: AnalysisRef, ending: Ending): Promise<Ending> {
-  const { catalog, workflows, slotsPerTenant } = services;
+  const { catalog } = services;
   const { tenantId, analysisId } = ref;
   const { status, error } = await catalog.asTenant(tenantId, async (tx): Promise<Ending> => {
     if (!(await findAnalysis(tx, analysisId))) return { status: "cancelled", error: "its feed is gone" };
@@ -40,6 +42,6 @@ export async function finish(services: Services, ref: AnalysisRef, ending: Endin
     await abandonChildren(tx, analysisId);
     return updateAnalysis(tx, analysisId, { slot: null, workflow: "closed" });
   });
-  await workflows.wake(await catalog.asTenant(tenantId, (tx) => grantSlots(tx, slotsPerTenant)));
+  await passSlots(services, tenantId);
   return { status, error };
 }

@@ -3,31 +3,40 @@
 import { type Analysis, endAnalysis, isOpen, updateAnalysis } from "../catalog/analyses.ts";
 import { WAITING } from "../catalog/deadlines.ts";
 import { getResource } from "../catalog/resources.ts";
-import { grantSlots } from "../catalog/slots.ts";
+import type { Run } from "../catalog/runs.ts";
 import {
   forgetDiscarded,
+  openRuns,
+  overdueInQueue,
   stagedInUse,
   tenantsWaitingForSlots,
   unreferencedFiles,
   unsettledAnalyses,
 } from "../catalog/unfinished.ts";
 import { placeStaged } from "../intake/placement.ts";
-import { lockAnalysis, type Services } from "./services.ts";
+import { passSlots } from "../intake/slots.ts";
+import { finishRun } from "./runs.ts";
+import { lockAnalysis, type Services, Stopped } from "./services.ts";
 import { finish } from "./settling.ts";
+import { checkDeadline } from "./waiting.ts";
 
 /** An upload that is still arriving touches its file far more often. */
 const ABANDONED_AFTER_MS = 10 * 60 * 1000;
 
+const TERMINATED = { status: "cancelled", error: "its workflow was ended in Temporal" } as const;
+
 export async function sweep(services: Services): Promise<void> {
-  const { catalog, workflows, logger, slotsPerTenant } = services;
-  const report = (error: unknown) => logger.warn({ err: error }, "the sweep left something for next time");
+  const { catalog, resources, logger } = services;
+  function report(error: unknown) {
+    if (!(error instanceof Stopped)) logger.warn({ err: error }, "the sweep left something for next time");
+  }
 
   for (const analysis of await unsettledAnalyses(catalog)) await reconcile(services, analysis).catch(report);
-  for (const tenantId of await tenantsWaitingForSlots(catalog)) {
-    await workflows.wake(await catalog.asTenant(tenantId, (tx) => grantSlots(tx, slotsPerTenant)));
-  }
+  for (const run of await openRuns(catalog)) await reconcileRun(services, run).catch(report);
+  for (const ref of await overdueInQueue(catalog)) await checkDeadline(services, ref).catch(report);
+  for (const tenantId of await tenantsWaitingForSlots(catalog)) await passSlots(services, tenantId);
   for (const { id, tenant_id, resource_id, path, in_use } of await unreferencedFiles(catalog)) {
-    const store = services.openStore(await catalog.asTenant(tenant_id, (tx) => getResource(tx, resource_id)));
+    const store = resources.store(await catalog.asTenant(tenant_id, (tx) => getResource(tx, resource_id)));
     await (in_use ? Promise.resolve() : store.remove(path)).then(() => forgetDiscarded(catalog, id), report);
   }
 }
@@ -44,7 +53,7 @@ async function reconcile(services: Services, analysis: Analysis): Promise<void> 
   const state = await workflows.stateOf(analysis.id);
   if (state === "running") {
     if (!isOpen(analysis)) await workflows.cancel(analysis.id);
-    else if (analysis.slot === "granted") await workflows.wake([analysis.id]);
+    else if (analysis.slot === "granted") await workflows.wake(analysis.id);
   } else if (state === "missing" && isOpen(analysis)) {
     await start(services, analysis);
   } else {
@@ -62,17 +71,23 @@ async function start({ catalog, workflows }: Services, analysis: Analysis): Prom
   if (analysis.parent_id === null) await workflows.start(launch);
 }
 
-const restart = ({ slot }: Analysis) => ({ run_id: null, slot: null, ...(slot === "held" && WAITING) });
+const restart = ({ slot }: Analysis) => ({ run_id: null, slot: null, machine: null, ...(slot === "held" && WAITING) });
 
 /** Its workflow was terminated in Temporal, or it was stopped before that began. This does the workflow's last part. */
 async function settle(services: Services, { tenant_id: tenantId, id: analysisId }: Analysis): Promise<void> {
   const ref = { tenantId, analysisId };
-  const ending = { status: "cancelled", error: "its workflow was ended in Temporal" } as const;
+
   const settled = await services.catalog.asTenant(tenantId, async (tx) => {
     const { analysis } = await lockAnalysis(tx, analysisId);
-    if (analysis.workflow !== "closed") await endAnalysis(tx, analysisId, ending.status, ending.error);
+    if (analysis.workflow !== "closed") await endAnalysis(tx, analysisId, TERMINATED.status, TERMINATED.error);
     return analysis.workflow === "closed";
   });
   if (settled) return;
-  await placeStaged(services, ref, { settling: true }).finally(() => finish(services, ref, ending));
+  await placeStaged(services, ref, { by: "default" }).finally(() => finish(services, ref, TERMINATED));
+}
+
+async function reconcileRun(services: Services, run: Run): Promise<void> {
+  const state = await services.workflows.stateOfRun(run);
+  if (state === "missing") await services.workflows.startRun(run);
+  if (state === "closed") await finishRun(services, { tenantId: run.tenant_id, runId: run.id }, TERMINATED);
 }

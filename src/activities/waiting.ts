@@ -3,29 +3,21 @@ import { endAnalysis, getAnalysis, isOpen } from "../catalog/analyses.ts";
 import { timeLeft, waitWhileQueueMoves } from "../catalog/deadlines.ts";
 import { releaseSlot as release, requestSlot as request } from "../catalog/slots.ts";
 import { type AnalysisRef, URGENT_LANE } from "../intake/contract.ts";
+import { passSlots } from "../intake/slots.ts";
 import { type Services, Stopped, whileOpen } from "./services.ts";
 
 /** Takes a slot if it is this analysis's turn. If it is not, a signal will say when to ask again. */
-export async function requestSlot(
-  { catalog, workflows, slotsPerTenant }: Services,
-  { tenantId, analysisId }: AnalysisRef,
-) {
-  const { granted, analysis, msLeft } = await catalog.asTenant(tenantId, async (tx) => ({
-    granted: await request(tx, analysisId, slotsPerTenant),
-    analysis: await getAnalysis(tx, analysisId),
-    msLeft: await timeLeft(tx, analysisId),
-  }));
-  await workflows.wake(granted);
-  if (!isOpen(analysis)) throw new Stopped();
-  return { held: analysis.slot === "held", msLeft };
+export async function requestSlot(services: Services, { tenantId, analysisId }: AnalysisRef) {
+  await passSlots(services, tenantId, (tx, cap) => request(tx, analysisId, cap));
+  return services.catalog.asTenant(tenantId, async (tx) => {
+    const analysis = await getAnalysis(tx, analysisId);
+    if (!isOpen(analysis)) throw new Stopped();
+    return { held: analysis.slot === "held", msLeft: await timeLeft(tx, analysisId) };
+  });
 }
 
-export async function releaseSlot(
-  { catalog, workflows, slotsPerTenant }: Services,
-  { tenantId, analysisId }: AnalysisRef,
-) {
-  await workflows.wake(await catalog.asTenant(tenantId, (tx) => release(tx, analysisId, slotsPerTenant)));
-}
+export const releaseSlot = (services: Services, { tenantId, analysisId }: AnalysisRef) =>
+  passSlots(services, tenantId, (tx, cap) => release(tx, analysisId, cap));
 
 /** Cancels an analysis whose deadline has passed. Otherwise the deadline has moved, and this says how far off it is. */
 export async function checkDeadline(services: Services, ref: AnalysisRef): Promise<number | null> {

@@ -1,16 +1,18 @@
 import { promisify } from "node:util";
 import express, { type Express, type Request, type RequestHandler, type Response } from "express";
-import { notFound, Refusal } from "../catalog/refusal.ts";
+import { notFound, Refusal, validated } from "../catalog/refusal.ts";
 import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
-import { errorHandler, validated } from "./errors.ts";
+import { errorHandler } from "./errors.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Call, Route } from "./route.ts";
 import { addingRoutes } from "./routes/adding.ts";
 import { analysisRoutes } from "./routes/analyses.ts";
+import { edgeRoutes } from "./routes/edges.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { feedRoutes } from "./routes/feeds.ts";
 import { referenceRoutes } from "./routes/references.ts";
 import { resourceRoutes } from "./routes/resources.ts";
+import { runRoutes } from "./routes/runs.ts";
 import { searchRoutes } from "./routes/search.ts";
 import { tenantRoutes } from "./routes/tenants.ts";
 import type { Services } from "./services.ts";
@@ -18,11 +20,13 @@ import type { Services } from "./services.ts";
 const ROUTES: Route[] = [
   ...addingRoutes,
   ...feedRoutes,
+  ...edgeRoutes,
   ...referenceRoutes,
   ...analysisRoutes,
   ...eventRoutes,
   ...searchRoutes,
   ...resourceRoutes,
+  ...runRoutes,
   ...tenantRoutes,
 ];
 
@@ -60,10 +64,10 @@ function handlerFor(services: Services, route: Route): RequestHandler {
 
     const call: Call = {
       ...{ services, grant, request, response, signal: closed.signal },
-      inTenant: (work) => services.catalog.asTenant(grant.tenantId, work),
-      params: validated(route.params, request.params, "missing"),
-      query: validated(route.query, request.query),
-      body: validated(route.body, request.body ?? {}),
+      inTenant: services.catalog.tenant(grant.tenantId),
+      params: route.params && validated(route.params, request.params, "missing"),
+      query: route.query && validated(route.query, request.query),
+      body: route.body && validated(route.body, request.body ?? {}),
     };
     const reply = await route.handle(call);
     if (!route.produces) send(response, route, reply);

@@ -1,9 +1,8 @@
 import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
-import type { z } from "zod";
 import { isPassing } from "../catalog/database.ts";
 import { Refusal, type RefusalKind } from "../catalog/refusal.ts";
-import { Unreachable } from "../resources/store.ts";
+import { Unreachable } from "../resources/source.ts";
 
 const STATUS: Record<RefusalKind, number> = {
   unauthorized: 401,
@@ -13,13 +12,6 @@ const STATUS: Record<RefusalKind, number> = {
   invalid: 422,
   away: 503,
 };
-
-export function validated<T>(schema: z.ZodType<T> | undefined, given: unknown, kind: RefusalKind = "invalid") {
-  const parsed = schema?.safeParse(given);
-  if (!parsed?.error) return parsed?.data;
-  const problems = parsed.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
-  throw new Refusal(kind, kind === "missing" ? "not_found" : "invalid", problems.join("; "));
-}
 
 function asRefusal(error: unknown): Refusal | undefined {
   if (error instanceof Refusal) return error;

@@ -1,6 +1,6 @@
 import type { Request, Response } from "express";
 import type { z } from "zod";
-import type { Tx } from "../catalog/database.ts";
+import type { InTenant } from "../catalog/database.ts";
 import type { Grant, Scope } from "../catalog/tokens.ts";
 import type { Services } from "./services.ts";
 
@@ -10,7 +10,7 @@ export interface Call<Params = unknown, Query = unknown, Body = unknown> {
   services: Services;
   grant: Grant;
   /** Runs a transaction as the token's tenant. */
-  inTenant: <T>(work: (tx: Tx) => Promise<T>) => Promise<T>;
+  inTenant: InTenant;
   params: Params;
   query: Query;
   body: Body;

@@ -14,6 +14,23 @@ export const paging = {
 };
 export const page = { total: z.int(), next: z.int().nullable() };
 
+export const statuses = z
+  .string()
+  .transform((list) => list.split(/\s*,\s*/))
+  .pipe(z.array(z.enum(STATUSES)))
+  .optional()
+  .describe("One or more statuses, with commas between.");
+
+const MAX_WAIT_SECONDS = 300;
+export const waiting = z.object({
+  wait: z.coerce
+    .number()
+    .min(0)
+    .overwrite((seconds) => Math.min(seconds, MAX_WAIT_SECONDS))
+    .default(0)
+    .describe(`Seconds to wait for it to end, up to ${MAX_WAIT_SECONDS}.`),
+});
+
 export const feedFilter = {
   type: z
     .preprocess((type) => (typeof type === "string" && !type.includes(":") ? `xixo:${type}` : type), z.enum(FEED_TYPES))
@@ -78,9 +95,20 @@ export const analysis = z
     finished_at: z.date().nullable(),
     deadline_at: z.date().nullable(),
     log: z.array(z.string()),
-    turns: z.array(z.unknown()),
+    turns: z.array(
+      z.object({
+        step: z.string(),
+        model: z.string(),
+        request: z.string(),
+        reply: z.string().nullable(),
+        error: z.string().nullable(),
+        started_at: z.date(),
+        finished_at: z.date(),
+      }),
+    ),
     steps: z.record(z.string(), step),
   })
   .meta({ id: "Analysis" });
 
 export const opened = z.object({ analysis_id: z.int() });
+export const started = z.object({ run_id: z.int() });

@@ -1,16 +1,19 @@
 import { EventEmitter, once } from "node:events";
-import { getAnalysis } from "../catalog/analyses.ts";
+import type { Tx } from "../catalog/database.ts";
+import type { Notice } from "../catalog/progress.ts";
 import type { Call } from "./route.ts";
+
+type Watched = Pick<Notice, "analysisId" | "runId">;
 
 /** Notices can be lost while Postgres restarts, so a wait also looks for itself this often. */
 const LOOK_AGAIN_MS = 2000;
 
-/** A way to sleep until something happens to an analysis. What happens between two sleeps ends the second at once. */
-export function watchAnalysis({ services, grant, signal }: Call, analysisId: number): (ms?: number) => Promise<void> {
+/** A way to sleep until something happens. What happens between two sleeps ends the second at once. */
+export function watch({ services, grant, signal }: Call, watched: Watched): (ms?: number) => Promise<void> {
   const news = new EventEmitter();
   let fresh = false;
-  services.progress.listen(grant.tenantId, signal, (notice) => {
-    if (notice.analysisId !== analysisId) return;
+  services.progress.listen(grant.tenantId, signal, ({ analysisId, runId }) => {
+    if (analysisId !== watched.analysisId || runId !== watched.runId) return;
     fresh = true;
     news.emit("news");
   });
@@ -22,12 +25,9 @@ export function watchAnalysis({ services, grant, signal }: Call, analysisId: num
   };
 }
 
-/** Waits until an analysis has ended and stored its file, or the time is up. */
-export async function untilEnded(call: Call, analysisId: number, seconds: number): Promise<void> {
-  const news = watchAnalysis(call, analysisId);
+/** Waits until something holds of an analysis or a run, or the time is up. */
+export async function waitUntil(call: Call, watched: Watched, seconds: number, holds: (tx: Tx) => Promise<boolean>) {
+  const news = watch(call, watched);
   const until = Date.now() + seconds * 1000;
-  while (Date.now() < until && !call.signal.aborted) {
-    if ((await call.inTenant((tx) => getAnalysis(tx, analysisId))).workflow === "closed") return;
-    await news(until - Date.now());
-  }
+  while (Date.now() < until && !call.signal.aborted && !(await call.inTenant(holds))) await news(until - Date.now());
 }

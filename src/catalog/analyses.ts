@@ -7,7 +7,7 @@ import type { Status, Tables } from "./tables.ts";
 export type Analysis = Selectable<Tables["analyses"]>;
 type NewAnalysis = Pick<
   Insertable<Tables["analyses"]>,
-  "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at"
+  "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at" | "considered"
 >;
 
 export const OPEN: Status[] = ["queued", "running"];
@@ -33,6 +33,17 @@ export const createAnalysis = (tx: Tx, analysis: NewAnalysis, queueSeconds: numb
     .returningAll()
     .executeTakeFirstOrThrow();
 
+/** Bulk analyses join the queue for a slot at once, and each one's workflow is started when its turn comes. */
+export async function queueAnalyses(tx: Tx, feeds: { feed_id: number; lane: number }[], queueSeconds: number) {
+  if (feeds.length === 0) return;
+  const shared = { cause: "sync", slot: "wanted", deadline_at: queueDeadline(queueSeconds) } as const;
+  await tx
+    .insertInto("analyses")
+    .values(feeds.map((feed) => ({ ...feed, ...shared })))
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
 export const updateAnalysis = (tx: Tx, id: number, changes: UpdateObject<Tables, "analyses">) =>
   tx.updateTable("analyses").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 
@@ -40,7 +51,7 @@ export const updateAnalysis = (tx: Tx, id: number, changes: UpdateObject<Tables,
 export async function endAnalysis(tx: Tx, id: number, status: Status, error: string | null = null): Promise<boolean> {
   const { numUpdatedRows } = await tx
     .updateTable("analyses")
-    .set({ status, error, finished_at: NOW, slot: sql`nullif(slot, 'wanted')` })
+    .set({ status, error, finished_at: NOW, slot: sql`nullif(slot, 'wanted')`, machine: null, conversation: null })
     .where("id", "=", id)
     .where("status", "in", OPEN)
     .executeTakeFirstOrThrow();

@@ -3,8 +3,9 @@ import { expressionBuilder, sql } from "kysely";
 import { getAnalysis } from "./analyses.ts";
 import type { Tx } from "./database.ts";
 import { eventsOf } from "./log.ts";
-import { paged, type Paging } from "./paging.ts";
+import { LISTED_RESULT_LIMIT, paged, type Paging } from "./paging.ts";
 import type { Cause, Status, Tables } from "./tables.ts";
+import { turnsOf } from "./turns.ts";
 
 export interface AnalysisFilter {
   status?: Status[];
@@ -13,16 +14,13 @@ export interface AnalysisFilter {
   failed_step?: string;
 }
 
-/** A list would otherwise carry the whole text of every file on its page. */
-const LISTED_RESULT_LIMIT = 16_000;
-
 export async function viewAnalysis(tx: Tx, id: number, resultLimit = 2 ** 31 - 1) {
   const { feed_id, parent_id, cause, status, error, ...analysis } = await getAnalysis(tx, id);
   const { created_at, started_at, finished_at, deadline_at } = analysis;
   return {
     ...{ id, feed_id, parent_id, cause, status, error, created_at, started_at, finished_at, deadline_at },
     log: (await eventsOf(tx, id, 0)).flatMap(({ line }) => line ?? []),
-    turns: [],
+    turns: await turnsOf(tx, id),
     steps: await viewSteps(tx, id, resultLimit),
   };
 }

@@ -5,8 +5,12 @@ import type { Tables } from "./tables.ts";
 /** A transaction that sees one tenant's rows and no others. */
 export type Tx = Transaction<Tables>;
 
+export type InTenant = <T>(work: (tx: Tx) => Promise<T>) => Promise<T>;
+
 export interface Catalog {
   asTenant<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** `asTenant`, for one tenant. */
+  tenant(tenantId: number): InTenant;
   /** Sees every tenant. Only for looking up a token, creating a tenant, migrating and the sweep. */
   asOwner: Kysely<Tables>;
 }
@@ -21,17 +25,13 @@ export function openCatalog(url: string): Catalog {
   pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
   const asOwner = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
 
-  return {
-    asOwner,
-    asTenant: (tenantId, work) =>
-      asOwner.transaction().execute(async (tx) => {
-        const tenant = String(tenantId);
-        await sql`select set_config('role', 'xixo_tenant', true), set_config('xixo.tenant', ${tenant}, true)`.execute(
-          tx,
-        );
-        return work(tx);
-      }),
-  };
+  const asTenant: Catalog["asTenant"] = (tenantId, work) =>
+    asOwner.transaction().execute(async (tx) => {
+      const id = String(tenantId);
+      await sql`select set_config('role', 'xixo_tenant', true), set_config('xixo.tenant', ${id}, true)`.execute(tx);
+      return work(tx);
+    });
+  return { asOwner, asTenant, tenant: (tenantId) => (work) => asTenant(tenantId, work) };
 }
 
 /** A short random name that this database was given when it was made. */
@@ -42,6 +42,11 @@ export async function instanceId({ asOwner }: Catalog): Promise<string> {
 /** Makes the tenant's transactions that name the same thing run one after the other. */
 export async function lock(tx: Tx, name: string): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtextextended(${name}, current_tenant()))`.execute(tx);
+}
+
+/** Holds off `lock`, but not others who take the shared lock. */
+export async function lockShared(tx: Tx, name: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock_shared(hashtextextended(${name}, current_tenant()))`.execute(tx);
 }
 
 /** Postgres refuses NUL and half a surrogate pair, and users' files hold both. */

@@ -30,6 +30,10 @@ export const WAITING = {
   deadline_at: null,
 } as const;
 
+export async function pause(tx: Tx, analysisId: number): Promise<void> {
+  await tx.updateTable("analyses").set(WAITING).where("id", "=", analysisId).where("status", "=", "running").execute();
+}
+
 /** Progress starts the default timeout afresh. A timeout that a person set is kept to. */
 export async function noteProgress(tx: Tx, analysisId: number): Promise<void> {
   await tx
@@ -46,7 +50,8 @@ export async function waitWhileQueueMoves(tx: Tx, analysisId: number, queueSecon
   await sql`
     update analyses set deadline_at = greatest(
       deadline_at,
-      (select max(finished_at) from analyses where started_at is not null) + make_interval(secs => ${queueSeconds}))
+      greatest((select max(started_at) from analyses), (select max(finished_at) from analyses where started_at is not null))
+        + make_interval(secs => ${queueSeconds}))
     where id = ${analysisId} and started_at is null and deadline_at is not null`.execute(tx);
 }
 

@@ -1,5 +1,5 @@
+import { sql } from "kysely";
 import type { Tx } from "./database.ts";
-import { feedResults } from "./steps.ts";
 import { TEXT_STEPS } from "./text.ts";
 
 export interface Detail {
@@ -9,12 +9,23 @@ export interface Detail {
 }
 
 const BOOKKEEPING = ["placement", "derived", "children", "answer", "drew_on"];
-const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "outline", "summary"];
+const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "summary"];
 
-export async function feedDetails(tx: Tx, feedId: number): Promise<Detail[]> {
-  const results = feedResults(tx, feedId).select("result").where("feed_steps.name", "not in", LEFT_OUT);
-  return detailRows(await results.orderBy("feed_steps.name").execute());
+/** The details of each feed, leaving out any result that is longer than `sizeLimit`. */
+export async function detailsOf(tx: Tx, feedIds: number[], sizeLimit = 2 ** 31 - 1): Promise<(id: number) => Detail[]> {
+  const results = await tx
+    .selectFrom("feed_steps")
+    .innerJoin("step_results", "step_results.id", "result_id")
+    .select(["feed_steps.feed_id", "feed_steps.name", "result"])
+    .where(sql<boolean>`feed_steps.feed_id = any(${feedIds})`)
+    .where("feed_steps.name", "not in", LEFT_OUT)
+    .where("result_size", "<=", sizeLimit)
+    .orderBy(sql`feed_steps.name = 'outline', feed_steps.name`)
+    .execute();
+  return (id) => detailRows(results.filter(({ feed_id }) => feed_id === id));
 }
+
+export const feedDetails = async (tx: Tx, feedId: number) => (await detailsOf(tx, [feedId]))(feedId);
 
 /** Flattens step results into labelled rows. Embedded metadata comes last, and no step repeats an earlier one's row. */
 export function detailRows(steps: { name: string; result: unknown }[]): Detail[] {

@@ -3,11 +3,12 @@ import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kyse
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { OPEN, SETTLED } from "./analyses.ts";
 import type { Tx } from "./database.ts";
-import { feedDetails } from "./details.ts";
+import { detailsOf, feedDetails } from "./details.ts";
 import { neighboursOf } from "./edges.ts";
-import { paged, type Paging } from "./paging.ts";
+import { LISTED_RESULT_LIMIT, paged, type Paging } from "./paging.ts";
 import { notFound } from "./refusal.ts";
 import type { FeedType, Status, Tables } from "./tables.ts";
+import { tagKey } from "./tags.ts";
 
 export interface FeedFilter {
   type?: FeedType;
@@ -17,6 +18,10 @@ export interface FeedFilter {
   connected_to?: number;
   top_level?: boolean;
 }
+
+/** The path that a feed was uploaded to, or else where a sync found it. */
+export const PATH = sql<string | null>`coalesce(feeds.path,
+  (select path from feed_references where feed_id = feeds.id and role = 'original' and feeds.parent_id is null))`;
 
 type Feeds = ExpressionBuilder<Tables, "feeds">;
 
@@ -31,9 +36,10 @@ const lastAnalysis = (feeds: Feeds, statuses: Status[]) =>
 
 const views = (tx: Tx) =>
   tx.selectFrom("feeds").select((feeds) => [
-    ...(["id", "type", "key", "mime", "path", "size", "digest", "parent_id", "timeout_seconds"] as const),
+    ...(["id", "type", "key", "mime", "size", "digest", "parent_id", "timeout_seconds"] as const),
     ...(["created_at", "changed_at"] as const),
     feeds.fn.coalesce("title", "key").as("title"),
+    PATH.as("path"),
     sql<string | null>`(
       select result ->> 'summary' from feed_steps join step_results on step_results.id = result_id
       where feed_steps.feed_id = feeds.id and feed_steps.name = 'summary')`.as("summary"),
@@ -67,19 +73,22 @@ export async function viewFeed(tx: Tx, id: number) {
 
 export async function listFeeds(tx: Tx, filter: FeedFilter, paging: Paging) {
   const { ids, ...page } = await paged(tx, "feeds", matches(filter), paging);
-  const feeds = [];
-  for (const id of ids) feeds.push(await viewFeed(tx, id));
-  return { feeds, ...page };
+  const feeds = await views(tx)
+    .where(sql<boolean>`id = any(${ids})`)
+    .orderBy("id", "desc")
+    .execute();
+  const details = await detailsOf(tx, ids, LISTED_RESULT_LIMIT);
+  return { feeds: feeds.map((feed) => ({ ...feed, details: details(feed.id) })), ...page };
 }
 
 /** A condition on `feeds`. Tags and content types are left out unless they are asked for. */
 export function matches({ type, mime, tag, resource, connected_to, top_level }: FeedFilter): Expression<SqlBool> {
-  const tagKey = tag?.toLowerCase().replaceAll("_", " ");
+  const key = tag && tagKey(tag);
   const conditions = [
     type && sql`feeds.type = ${type}`,
     !type && !connected_to && sql`feeds.type not in ('xixo:tag', 'xixo:mime')`,
     mime && (mime.endsWith("/*") ? sql`starts_with(feeds.mime, ${mime.slice(0, -1)})` : sql`feeds.mime = ${mime}`),
-    tagKey && sql`feeds.id in ${neighboursOf(sql`select id from feeds where type = 'xixo:tag' and key = ${tagKey}`)}`,
+    key && sql`feeds.id in ${neighboursOf(sql`select id from feeds where type = 'xixo:tag' and key = ${key}`)}`,
     connected_to && sql`feeds.id in ${neighboursOf(connected_to)}`,
     resource &&
       sql`feeds.id in (

@@ -6,8 +6,16 @@ export interface Paging {
   after?: number;
 }
 
+/** A list leaves out the results that are longer than this, such as a table or an archive's listing. */
+export const LISTED_RESULT_LIMIT = 16_000;
+
 /** One page of the ids that meet a condition, newest first. */
-export async function paged(tx: Tx, table: "feeds" | "analyses", where: Expression<SqlBool>, { limit, after }: Paging) {
+export async function paged(
+  tx: Tx,
+  table: "feeds" | "analyses" | "runs",
+  where: Expression<SqlBool>,
+  { limit, after }: Paging,
+) {
   const matching = tx.selectFrom(table).where(where);
   const { total } = await matching.select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow();
   const rows = await matching

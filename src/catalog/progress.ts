@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import pg from "pg";
 
-/** Something happened to an analysis: an event was recorded, or its workflow closed. */
+/** An analysis recorded an event or its workflow closed, or a run's status changed. */
 export interface Notice {
   tenantId: number;
-  analysisId: number;
+  analysisId?: number;
+  runId?: number;
   eventId?: number;
 }
 

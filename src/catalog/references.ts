@@ -1,7 +1,7 @@
 import type { Selectable, UpdateObject } from "kysely";
 import { NOW, type Tx } from "./database.ts";
 import { notFound } from "./refusal.ts";
-import type { Tables } from "./tables.ts";
+import type { Role, Tables } from "./tables.ts";
 
 export type Reference = Selectable<Tables["feed_references"]>;
 type NewReference = Pick<Reference, "feed_id" | "resource_id" | "role" | "path" | "mime" | "version" | "digest">;
@@ -12,11 +12,18 @@ export async function getReference(tx: Tx, id: number): Promise<Reference> {
   return (await references(tx).where("id", "=", id).executeTakeFirst()) ?? notFound(`reference ${id}`);
 }
 
-export const originalOf = (tx: Tx, feedId: number) =>
-  references(tx).where("feed_id", "=", feedId).where("role", "=", "original").executeTakeFirst();
+export const referenceOf = (tx: Tx, feedId: number, role: Role) =>
+  references(tx).where("feed_id", "=", feedId).where("role", "=", role).executeTakeFirst();
+
+export const originalOf = (tx: Tx, feedId: number) => referenceOf(tx, feedId, "original");
 
 export const referenceAt = (tx: Tx, resourceId: number, path: string) =>
   references(tx).where("resource_id", "=", resourceId).where("path", "=", path).executeTakeFirst();
+
+export async function contentOf(tx: Tx, referenceId: number): Promise<Buffer | undefined> {
+  const kept = tx.selectFrom("record_contents").select("content").where("reference_id", "=", referenceId);
+  return (await kept.executeTakeFirst())?.content;
+}
 
 /** Says where a feed's bytes for one role now are. */
 export async function saveReference(tx: Tx, reference: NewReference): Promise<void> {

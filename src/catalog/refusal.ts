@@ -1,3 +1,5 @@
+import type { z } from "zod";
+
 export type RefusalKind = "unauthorized" | "forbidden" | "missing" | "too_large" | "invalid" | "away";
 
 /** A request that xixo will not carry out. The message names the cause and is safe to show to the caller. */
@@ -14,4 +16,11 @@ export class Refusal extends Error {
 
 export function notFound(what: string): never {
   throw new Refusal("missing", "not_found", `There is no ${what}.`);
+}
+
+export function validated<T>(schema: z.ZodType<T>, given: unknown, kind: RefusalKind = "invalid"): T {
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  throw new Refusal(kind, kind === "missing" ? "not_found" : "invalid", problems.join("; "));
 }

@@ -7,19 +7,19 @@ import { RUNNING, WAITING } from "./deadlines.ts";
 
 const slotOf = (tx: Tx, id: number) => tx.updateTable("analyses").where("id", "=", id).where("status", "in", OPEN);
 
-/** Hands the free slots to the analyses that wait, in lane order, and returns their ids. */
-export async function grantSlots(tx: Tx, cap: number): Promise<number[]> {
+/** Hands the free slots to the analyses that wait, in lane order, and returns those. */
+export async function grantSlots(tx: Tx, cap: number): Promise<Analysis[]> {
   await lock(tx, "slots");
-  const { rows } = await sql<{ id: number }>`
+  const { rows } = await sql<Analysis>`
     update analyses set slot = 'granted' where slot = 'wanted' and id = any(array(
       select id from analyses where slot = 'wanted' order by lane, queued_at, id
       limit greatest(0, ${cap} - (select count(*) from analyses where slot in ('granted', 'held')))))
-    returning id`.execute(tx);
-  return rows.map(({ id }) => id);
+    returning *`.execute(tx);
+  return rows;
 }
 
 /** Joins the queue, and starts running if it is this analysis's turn. Returns whose turn it has become. */
-export async function requestSlot(tx: Tx, id: number, cap: number): Promise<number[]> {
+export async function requestSlot(tx: Tx, id: number, cap: number): Promise<Analysis[]> {
   await lock(tx, "slots");
   await slotOf(tx, id).where("slot", "is", null).set({ slot: "wanted" }).execute();
   const granted = await grantSlots(tx, cap);
@@ -27,11 +27,11 @@ export async function requestSlot(tx: Tx, id: number, cap: number): Promise<numb
     .where("slot", "=", "granted")
     .set({ slot: "held", ...RUNNING })
     .execute();
-  return granted.filter((other) => other !== id);
+  return granted.filter((other) => other.id !== id);
 }
 
 /** Gives the slot up while the analysis waits for something else. Returns whose turn it has become. */
-export async function releaseSlot(tx: Tx, id: number, cap: number): Promise<number[]> {
+export async function releaseSlot(tx: Tx, id: number, cap: number): Promise<Analysis[]> {
   await lock(tx, "slots");
   await slotOf(tx, id)
     .where("slot", "=", "held")

@@ -22,7 +22,7 @@ export interface StepRun {
   error?: StepError;
 }
 
-export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: StepRun): Promise<void> {
+export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: StepRun): Promise<number> {
   const result = run.result === undefined ? null : toJson(run.result);
   const { id } = await tx
     .insertInto("step_results")
@@ -43,6 +43,7 @@ export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: St
     .onConflict((conflict) => conflict.columns(["analysis_id", "name"]).doUpdateSet({ result_id: id, cached: false }))
     .execute();
   if (result !== null) await describeFeed(tx, analysis.feed_id, key.name, id);
+  return id;
 }
 
 /** Points an analysis and its feed at a saved result. */
@@ -104,6 +105,11 @@ export const feedResults = (tx: Tx, feedId: number) =>
     .innerJoin("step_results", "step_results.id", "result_id")
     .select(["id", "feed_steps.name"])
     .where("feed_steps.feed_id", "=", feedId);
+
+export async function feedResult(tx: Tx, feedId: number, name: string): Promise<unknown> {
+  return (await feedResults(tx, feedId).select("result").where("feed_steps.name", "=", name).executeTakeFirst())
+    ?.result;
+}
 
 export async function hasResult(tx: Tx, feedId: number, name: string): Promise<boolean> {
   return (await feedResults(tx, feedId).where("feed_steps.name", "=", name).executeTakeFirst()) !== undefined;

@@ -3,6 +3,7 @@ import type { ColumnType, Generated } from "kysely";
 export const FEED_TYPES = ["xixo:file", "xixo:note", "xixo:address", "xixo:tag", "xixo:mime"] as const;
 export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask"] as const;
 export const STATUSES = ["queued", "running", "done", "failed", "cancelled", "gated"] as const;
+export const RUN_KINDS = ["sync"] as const;
 export const ROLES = ["original", "thumbnail", "hires"] as const;
 
 export type FeedType = (typeof FEED_TYPES)[number];
@@ -11,7 +12,7 @@ export type Status = (typeof STATUSES)[number];
 export type Role = (typeof ROLES)[number];
 
 export interface StepError {
-  kind: "unreadable" | "unreachable" | "nowhere";
+  kind: "unreadable" | "unreachable" | "nowhere" | "model";
   message: string;
 }
 
@@ -45,12 +46,20 @@ export interface Tables {
   resources: Row & {
     key: string;
     type: string;
-    settings: Json<unknown>;
+    settings: Json<Record<string, unknown>>;
+    secrets: string | null;
     internal: Generated<boolean>;
+    from_environment: Generated<boolean>;
     default_storage: Generated<boolean>;
+    default_backend: Generated<boolean>;
     accepts: Generated<string[]>;
     max_bytes: number | null;
     archived: Generated<boolean>;
+    away: Generated<boolean>;
+    problem: string | null;
+    checked_at: Date | null;
+    synced_at: Date | null;
+    since: Json<unknown, string | null | undefined>;
   };
   feeds: Row & {
     type: FeedType;
@@ -75,13 +84,15 @@ export interface Tables {
     mime: string;
     version: string;
     digest: string | null;
+    kept: Generated<boolean>;
     changed_at: Generated<Date>;
     seen_at: Generated<Date>;
     analyzed_at: Date | null;
     gone_at: Date | null;
   };
+  record_contents: Owned & { reference_id: number; content: Buffer };
   discarded_files: Row & { resource_id: number; path: string };
-  edges: Owned & { feed_id: number; other_id: number; step: string | null };
+  edges: Owned & { feed_id: number; other_id: number; step: string };
   analyses: Row & {
     feed_id: number;
     parent_id: number | null;
@@ -97,10 +108,38 @@ export interface Tables {
     deadline_at: Date | null;
     time_left: unknown;
     slot: "wanted" | "granted" | "held" | null;
+    machine: string | null;
+    considered: Generated<boolean>;
+    conversation: Json<unknown, string | null | undefined>;
     workflow: Generated<"pending" | "open" | "closed">;
     run_id: string | null;
     log_size: Generated<number>;
   };
+  turns: Row & {
+    analysis_id: number;
+    step: string;
+    model: string;
+    request: string;
+    reply: string | null;
+    error: string | null;
+    started_at: Date;
+    finished_at: Generated<Date>;
+  };
+  missed: Owned & { feed_id: number; resource_id: number; attempts: number; due_at: Date | null };
+  runs: Row & {
+    kind: (typeof RUN_KINDS)[number];
+    resource_id: number | null;
+    status: Generated<Status>;
+    error: string | null;
+    feed_id: number | null;
+    cursor: Json<unknown, string | null | undefined>;
+    seen: Generated<number>;
+    changed: Generated<number>;
+    gone: Generated<number>;
+    created_at: Generated<Date>;
+    finished_at: Date | null;
+  };
+  run_pages: Owned & { run_id: number; seen: number[]; spared: string[] };
   analysis_events: Row & { analysis_id: number; status: Status; line: string | null; at: Generated<Date> };
   step_results: Row & {
     name: string;

@@ -9,11 +9,25 @@ export const tenantSettings = z.strictObject({
   thumbnail_width: z.int().min(32).max(2000).describe("In pixels."),
   hires_size: z.int().min(256).max(8000).describe("The longest edge of a hi-res image, in pixels."),
   ocr_languages: z.array(z.string().regex(/^\w+$/)).min(1).max(8).describe("Tesseract's names, such as eng and deu."),
+  summary_language: z
+    .string()
+    .regex(/^[\p{L}\p{M} ()-]{2,40}$/u, "give a language's name, such as German")
+    .nullable()
+    .describe("The language of summaries and tags, or null for each file's own."),
+  min_animation_frames: z.int().min(1).max(16).describe("The fewest frames of an animation that a model is shown."),
+  max_animation_frames: z.int().min(1).max(16).describe("The most. Between the two, it is one frame in ten."),
 });
 
 export type TenantSettings = z.infer<typeof tenantSettings>;
 
-const DEFAULTS: TenantSettings = { thumbnail_width: 320, hires_size: 1500, ocr_languages: ["eng"] };
+const DEFAULTS: TenantSettings = {
+  thumbnail_width: 320,
+  hires_size: 1500,
+  ocr_languages: ["eng"],
+  summary_language: null,
+  min_animation_frames: 4,
+  max_animation_frames: 4,
+};
 
 /** Creates a tenant with its stores and whatever `furnish` adds, all or nothing. */
 export async function createTenant<T>(catalog: Catalog, key: string, furnish: (tx: Tx, id: number) => Promise<T>) {
@@ -30,13 +44,17 @@ export async function createTenant<T>(catalog: Catalog, key: string, furnish: (t
       tenant_id: tenant.id,
       key: name,
       type: "filesystem",
-      settings: toJson({ root: `stores/${tenant.id}/${name}` }),
+      settings: toJson({ root: `stores/${tenant.id}/${name}`, writable: true }),
       internal: name !== "files",
       default_storage: name === "files",
     });
     await tx.insertInto("resources").values(["files", "children", "derived"].map(store)).execute();
     return furnish(tx, tenant.id);
   });
+}
+
+export async function tenantKeyOf(tx: Tx): Promise<string> {
+  return (await tx.selectFrom("tenants").select("key").executeTakeFirstOrThrow()).key;
 }
 
 export async function readSettings(tx: Tx): Promise<TenantSettings> {

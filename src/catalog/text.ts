@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { storable, type Tx } from "./database.ts";
+import { type InTenant, storable, type Tx } from "./database.ts";
 
 /** A stretch of what a source says. */
 export interface Section {
@@ -42,8 +42,6 @@ async function* inBatches<T>(items: Iterable<T> | AsyncIterable<T>, sizeOf: (ite
   if (batch.length > 0) yield batch;
 }
 
-type InTenant = <T>(work: (tx: Tx) => Promise<T>) => Promise<T>;
-
 /** The sections of some results, page by page, and otherwise in the order that the results are given in. */
 export async function* sectionsOf(inTenant: InTenant, resultIds: number[]) {
   const listed = await inTenant((tx) =>
@@ -84,4 +82,13 @@ export async function* feedText(inTenant: InTenant, feedId: number): AsyncGenera
     yield continues ? text : gap + text;
     gap = "\n\n";
   }
+}
+
+export async function textBetween(inTenant: InTenant, feedId: number, start: number, end: number): Promise<string> {
+  let [text, at] = ["", 0];
+  for await (const piece of feedText(inTenant, feedId)) {
+    text += piece.slice(Math.max(0, start - at), Math.max(0, end - at));
+    if ((at += piece.length) >= end) break;
+  }
+  return text.toWellFormed();
 }

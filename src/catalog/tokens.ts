@@ -59,7 +59,7 @@ export async function revokeToken(tx: Tx, id: number, by: Grant) {
 }
 
 /** Makes `token` the one that has every scope for the first tenant, which is created if this is the first start. */
-export async function setOwnerToken(catalog: Catalog, token: string): Promise<void> {
+export async function setOwnerToken(catalog: Catalog, token: string): Promise<Grant> {
   const { asOwner } = catalog;
   const first = await asOwner.selectFrom("tenants").select("id").where("key", "=", FIRST_TENANT).executeTakeFirst();
   const tenantId = first?.id ?? (await createTenant(catalog, FIRST_TENANT, (_, id) => Promise.resolve(id)));
@@ -69,4 +69,5 @@ export async function setOwnerToken(catalog: Catalog, token: string): Promise<vo
     .values({ tenant_id: tenantId, name: "owner", is_owner: true, ...secret })
     .onConflict((conflict) => conflict.column("is_owner").where("is_owner", "=", true).doUpdateSet(secret))
     .execute();
+  return { tenantId, scopes: secret.scopes };
 }

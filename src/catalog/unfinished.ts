@@ -2,20 +2,76 @@
 import { sql } from "kysely";
 import type { Analysis } from "./analyses.ts";
 import type { Catalog } from "./database.ts";
+import { IS_DUE } from "./missed.ts";
+import type { Run } from "./runs.ts";
 
 const BATCH = 100;
+/** Each check is a call to Temporal. */
+const CHECKED = 20;
+const CHECKED_IN_LANES = 3;
+
+const tenantOf = (row: { tenant_id: number }) => row.tenant_id;
 
 /**
- * A sample of the analyses whose workflows should be checked. One that waits in the queue needs no check, since it is
- * granted a slot sooner or later. A child that has not begun is its parent's to start.
+ * A sample of the analyses whose workflows should be checked. One that waits for a slot needs no check, since it is
+ * granted one sooner or later. A child that has not begun is its parent's to start. Thousands can wait in a model's
+ * lanes, so only a few of those are checked each time, and first any that other lanes are waiting for.
  */
 export async function unsettledAnalyses({ asOwner }: Catalog): Promise<Analysis[]> {
   const { rows } = await sql<Analysis>`
-    select * from analyses
-    where workflow <> 'closed' and slot is distinct from 'wanted' and created_at < now() - interval '3 seconds'
-      and (workflow = 'open' or parent_id is null or status not in ('queued', 'running'))
-    order by slot is null, random() limit ${BATCH}`.execute(asOwner);
+    (select * from analyses
+     where workflow <> 'closed' and slot is distinct from 'wanted' and machine is null
+       and created_at < now() - interval '3 seconds'
+       and (workflow = 'open' or parent_id is null or status not in ('queued', 'running'))
+     order by slot is null and workflow = 'open' and status in ('queued', 'running'), random() limit ${CHECKED})
+    union all
+    (select * from analyses where machine is not null order by lane, random() limit ${CHECKED_IN_LANES})`.execute(
+    asOwner,
+  );
   return rows;
+}
+
+/** Bulk analyses whose workflows have not started, and so have no timer of their own. */
+export function overdueInQueue({ asOwner }: Catalog) {
+  return asOwner
+    .selectFrom("analyses")
+    .select(["tenant_id as tenantId", "id as analysisId"])
+    .where("slot", "=", "wanted")
+    .where("workflow", "=", "pending")
+    .where("deadline_at", "<", sql<Date>`now()`)
+    .limit(BATCH)
+    .execute();
+}
+
+export async function openRuns({ asOwner }: Catalog): Promise<Run[]> {
+  const { rows } = await sql<Run>`
+    select * from runs where status in ('queued', 'running') and created_at < now() - interval '3 seconds'
+    order by random() limit ${CHECKED}`.execute(asOwner);
+  return rows;
+}
+
+export async function tenantsWithMissesDue({ asOwner }: Catalog): Promise<number[]> {
+  return (await asOwner.selectFrom("missed").select("tenant_id").distinct().where(IS_DUE).execute()).map(tenantOf);
+}
+
+export const backendsAway = ({ asOwner }: Catalog) =>
+  asOwner
+    .selectFrom("resources")
+    .selectAll()
+    .where("type", "=", "openai-compatible")
+    .where("away", "=", true)
+    .where("archived", "=", false)
+    .execute();
+
+/** The machines that analyses wait for, whether or not a backend still names them. */
+export async function machinesInUse({ asOwner }: Catalog): Promise<string[]> {
+  const rows = await asOwner
+    .selectFrom("analyses")
+    .select("machine")
+    .distinct()
+    .where("machine", "is not", null)
+    .execute();
+  return rows.flatMap(({ machine }) => machine ?? []);
 }
 
 export async function tenantsWaitingForSlots({ asOwner }: Catalog): Promise<number[]> {
@@ -25,7 +81,7 @@ export async function tenantsWaitingForSlots({ asOwner }: Catalog): Promise<numb
     .distinct()
     .where("slot", "=", "wanted")
     .execute();
-  return rows.map((row) => row.tenant_id);
+  return rows.map(tenantOf);
 }
 
 export function unreferencedFiles({ asOwner }: Catalog) {

@@ -1,15 +1,21 @@
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import type { Logger } from "pino";
+import { startReaders } from "../analyzers/readers/pool.ts";
 import { instanceId, openCatalog } from "../catalog/database.ts";
 import { migrate } from "../catalog/migrate.ts";
+import { createVault } from "../catalog/secrets.ts";
+import { claimScratch, keptSecret } from "../embedded/data-folder.ts";
 import { startPostgres } from "../embedded/postgres.ts";
 import { CannotStart, type Server } from "../embedded/processes.ts";
 import { startTemporal } from "../embedded/temporal.ts";
+import { createOriginals } from "../intake/originals.ts";
 import type { Intake } from "../intake/services.ts";
 import { openStaging } from "../intake/staging.ts";
 import { createWorkflows, registerSearchAttributes } from "../intake/workflows.ts";
-import { storesIn } from "../resources/index.ts";
+import { createNetwork } from "../net/network.ts";
+import { createResources } from "../resources/index.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
 
@@ -52,7 +58,8 @@ export async function connect(
   lifetime: Lifetime,
   logger: Logger,
 ): Promise<Intake> {
-  const { XIXO_DATA_DIR: folder, TEMPORAL_NAMESPACE: namespace } = settings;
+  const { TEMPORAL_NAMESPACE: namespace } = settings;
+  const folder = await realpath(settings.XIXO_DATA_DIR);
   const catalog = openCatalog(addresses.databaseUrl);
   lifetime.onStop(() => catalog.asOwner.destroy());
   await migrate(catalog).catch(unreachable("the database"));
@@ -63,11 +70,27 @@ export async function connect(
   lifetime.onStop(() => connection.close());
   await registerSearchAttributes(connection, namespace).catch(unreachable(`Temporal's namespace "${namespace}"`));
 
+  const { scratch, release } = await claimScratch(folder);
+  lifetime.onStop(release);
+  const readers = startReaders({ folder: scratch });
+  lifetime.onStop(() => readers.close());
+
+  const resources = createResources({
+    dataDir: folder,
+    vault: createVault(settings.XIXO_SECRET_KEY ?? (await keptSecret(join(folder, "secret.key"))).secret),
+    network: createNetwork({
+      allowPrivate: settings.XIXO_ALLOW_PRIVATE_FETCH,
+      privateOrigins: settings.XIXO_PRIVATE_ORIGINS,
+    }),
+  });
+
   return {
-    catalog,
+    ...{ catalog, resources, readers, scratch },
     staging: await openStaging(join(folder, "staging", instance)),
-    openStore: storesIn(folder),
+    originals: createOriginals({ resources, scratch }),
     workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
+    slotsPerTenant: settings.ANALYSIS_PER_TENANT,
+    filesystemRoots: settings.XIXO_FILESYSTEM_ROOTS,
   };
 }

@@ -1,3 +1,4 @@
+import type { Worker } from "@temporalio/worker";
 import type { Logger } from "pino";
 
 export type Lifetime = ReturnType<typeof createLifetime>;
@@ -14,6 +15,16 @@ export function createLifetime(logger: Logger) {
     failed,
     dependOn: (part: Promise<unknown>) => void part.catch(fail),
     onStop: (stop: () => unknown) => void stops.push(stop),
+
+    /** Runs a worker that the service cannot do without, and returns the function that stops it. */
+    run(worker: Worker) {
+      const running = worker.run();
+      running.catch(fail);
+      return async () => {
+        if (worker.getState() === "RUNNING") worker.shutdown();
+        await running;
+      };
+    },
 
     /** Runs a job now, and again whenever `seconds` have passed since it last ended. */
     every(seconds: number, job: () => Promise<void>) {

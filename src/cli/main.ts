@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { program } from "commander";
 import { CannotStart } from "../embedded/processes.ts";
-import { serve } from "./serve.ts";
+import { serve, work } from "./serve.ts";
 import { readEnvironment } from "./settings.ts";
 
 program.name("xixo").description("Reads whatever you keep, records what it learned, and lets you search it.");
@@ -9,6 +9,11 @@ program
   .command("serve")
   .description("run the API and the worker, with Postgres and Temporal unless the settings name others")
   .action(() => serve(readEnvironment(process.env)));
+
+program
+  .command("worker")
+  .description("run one more worker, on the service's Postgres, Temporal and data folder")
+  .action(() => work(readEnvironment(process.env)));
 
 try {
   await program.parseAsync();

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { type Logger, pino } from "pino";
@@ -8,6 +9,8 @@ import { followProgress } from "../catalog/progress.ts";
 import { setOwnerToken } from "../catalog/tokens.ts";
 import { claimDataFolder, keptSecret } from "../embedded/data-folder.ts";
 import { requireFreePort } from "../embedded/ports.ts";
+import { CannotStart } from "../embedded/processes.ts";
+import { setEnvironmentBackend } from "../intake/attaching.ts";
 import type { Intake } from "../intake/services.ts";
 import { banner } from "./banner.ts";
 import { connect, startServers } from "./connect.ts";
@@ -18,8 +21,15 @@ import { startWorker } from "./worker.ts";
 /** Whatever has not stopped by then is cut off. Nothing is lost: that is no worse than a crash. */
 const STOP_SECONDS = 30;
 
-/** Runs the API and the worker, with the servers that they need, until a signal says to stop. */
-export async function serve(settings: Settings): Promise<void> {
+type Start = (settings: Settings, lifetime: Lifetime, logger: Logger) => Promise<void>;
+
+/** Runs the API and a worker, with the servers that they need. */
+export const serve = (settings: Settings) => runUntilSignalled(settings, startService);
+
+/** Runs one more worker beside a service. */
+export const work = (settings: Settings) => runUntilSignalled(settings, startWorkerAlone);
+
+async function runUntilSignalled(settings: Settings, start: Start): Promise<void> {
   const logger = pino(pino.destination(2));
   const lifetime = createLifetime(logger);
   const signalled = new Promise((resolve) => {
@@ -36,7 +46,16 @@ export async function serve(settings: Settings): Promise<void> {
   }
 }
 
-async function start(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
+async function startWorkerAlone(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
+  if (!settings.DATABASE_URL || !settings.TEMPORAL_ADDRESS || !existsSync(join(settings.XIXO_DATA_DIR, "staging"))) {
+    throw new CannotStart("A worker needs the service's DATABASE_URL, TEMPORAL_ADDRESS and XIXO_DATA_DIR.");
+  }
+  const addresses = await startServers(settings, lifetime);
+  await startWorker(settings, addresses, await connect(settings, addresses, lifetime, logger), lifetime, logger);
+  console.log("xixo is running as a worker. Ctrl-C stops it.");
+}
+
+async function startService(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
   lifetime.onStop(await claimDataFolder(settings.XIXO_DATA_DIR));
   await requireFreePort(settings.HOST, settings.PORT, "PORT");
   const addresses = await startServers(settings, lifetime);
@@ -44,9 +63,10 @@ async function start(settings: Settings, lifetime: Lifetime, logger: Logger): Pr
 
   const tokenFile = join(settings.XIXO_DATA_DIR, "token");
   const { secret, isNew } = await keptSecret(tokenFile, settings.XIXO_TOKEN);
-  await setOwnerToken(intake.catalog, secret);
+  const { tenantId } = await setOwnerToken(intake.catalog, secret);
+  await setEnvironmentBackend(intake, tenantId, settings.backend);
 
-  await startWorker(settings, addresses.temporal.address, intake, lifetime, logger);
+  await startWorker(settings, addresses, intake, lifetime, logger);
   await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
   console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken: isNew ? secret : undefined }));
 }

@@ -1,9 +1,21 @@
-import { resolve } from "node:path";
+import { delimiter, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { CannotStart } from "../embedded/processes.ts";
+import { backendIn } from "./backend.ts";
 
 const port = (usual: number) => z.coerce.number().int().min(1).max(65_535).default(usual);
+
+const list = (separator: RegExp | string, item: z.ZodType<string, string>) =>
+  z
+    .string()
+    .transform((text) => text.split(separator).filter(Boolean))
+    .pipe(z.array(item))
+    .default([]);
+const origins = list(
+  /[\s,]+/,
+  z.string().refine((origin) => URL.parse(origin)?.host, "give origins such as http://192.168.1.20:11434"),
+);
 
 const environment = z.object({
   HOST: z.string().default("127.0.0.1"),
@@ -22,13 +34,21 @@ const environment = z.object({
   XIXO_RUN_DEADLINE_HOURS: z.coerce.number().min(0).max(100_000).default(6),
   ANALYSIS_PER_TENANT: z.coerce.number().int().min(1).default(2),
   XIXO_MAX_UPLOAD_MB: z.coerce.number().positive().default(10_240),
+  XIXO_SECRET_KEY: z.string().min(16).optional(),
+  XIXO_ALLOW_PRIVATE_FETCH: z.stringbool().default(false),
+  XIXO_PRIVATE_ORIGINS: origins,
+  XIXO_FILESYSTEM_ROOTS: list(
+    new RegExp(`[,${delimiter}]`),
+    z.string().overwrite((root) => resolve(root)),
+  ),
 });
 
-export type Settings = z.output<typeof environment>;
+export type Settings = ReturnType<typeof readEnvironment>;
 
 /** A variable that is set to nothing counts as not set. */
-export function readEnvironment(env: NodeJS.ProcessEnv): Settings {
-  const parsed = environment.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value)));
-  if (parsed.success) return parsed.data;
+export function readEnvironment(env: NodeJS.ProcessEnv) {
+  const set = Object.fromEntries(Object.entries(env).filter(([, value]) => value));
+  const parsed = environment.safeParse(set);
+  if (parsed.success) return { ...parsed.data, backend: backendIn(set) };
   throw new CannotStart(parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join("\n"));
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { CannotStart, recordedProcess, recordProcess } from "./processes.ts";
 
@@ -19,6 +20,21 @@ export async function claimDataFolder(folder: string): Promise<() => Promise<voi
     );
   }
   return () => rm(pidFile, { force: true });
+}
+
+/** Gives this process an empty working folder, and deletes those that ended processes on this host left behind. */
+export async function claimScratch(folder: string) {
+  const parent = join(folder, "scratch", hostname());
+  const remove = (name: string) => rm(join(parent, name), { recursive: true, force: true, maxRetries: 3 });
+  const release = async (pid: string) => void (await remove(pid).then(() => remove(`${pid}.pid`)));
+  await mkdir(parent, { recursive: true });
+  for (const name of await readdir(parent)) {
+    if (/^\d+$/.test(name) && !(await recordedProcess(join(parent, `${name}.pid`)))) await release(name);
+  }
+  const own = String(process.pid);
+  await recordProcess(join(parent, `${own}.pid`), process.pid);
+  await mkdir(join(parent, own));
+  return { scratch: join(parent, own), release: () => release(own) };
 }
 
 /** The secret in a file that only this user can read. It is made on first use, or replaced by `given`. */

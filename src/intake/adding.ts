@@ -5,9 +5,9 @@ import { lock, storable, type Tx } from "../catalog/database.ts";
 import { createFeed, type Feed, lockFeedAt, replaceBytes, topLevelFeedsWith } from "../catalog/feeds.ts";
 import { originalOf } from "../catalog/references.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { getResource } from "../catalog/resources.ts";
+
 import type { FeedType } from "../catalog/tables.ts";
-import { inspect } from "../resources/store.ts";
+
 import { openAnalysis } from "./opening.ts";
 import { notePath, usablePath } from "./paths.ts";
 import { candidatesFor } from "./placement.ts";
@@ -22,6 +22,8 @@ interface Addition {
   type: FeedType;
   title?: string;
   bytes: StagedBytes;
+  /** An agent that filed the notes of agents could go on writing them for ever. */
+  considered?: boolean;
   /** Locks the path that it goes to. */
   claimPath(tx: Tx): Promise<{ path: string; holder?: Feed }>;
 }
@@ -34,7 +36,11 @@ export function addUpload(intake: Intake, tenantId: number, bytes: StagedBytes, 
   return add(intake, tenantId, { type: "xixo:file", bytes, claimPath: (tx) => claim(tx, usablePath(path)) });
 }
 
-export async function addNote(intake: Intake, tenantId: number, note: { body: string; title?: string | null }) {
+export async function addNote(
+  intake: Intake,
+  tenantId: number,
+  note: { body: string; title?: string | null; byAgent?: boolean },
+) {
   const { body } = note;
   if (!body.trim()) throw new Refusal("invalid", "empty_note", "The note's body is empty.");
   if (Buffer.byteLength(body) > MAX_NOTE_BYTES) {
@@ -54,7 +60,7 @@ export async function addNote(intake: Intake, tenantId: number, note: { body: st
     }
   }
   const bytes = await intake.staging.receive(Readable.from([Buffer.from(body)]));
-  return add(intake, tenantId, { type: "xixo:note", title, bytes, claimPath });
+  return add(intake, tenantId, { type: "xixo:note", title, bytes, claimPath, considered: !note.byAgent });
 }
 
 async function claim(tx: Tx, path: string) {
@@ -70,7 +76,11 @@ async function add(intake: Intake, tenantId: number, addition: Addition): Promis
     const twin = await twinOf(intake, tx, addition);
     if (twin) {
       return {
-        added: { duplicate: true, feed_id: twin.id, twin: twin.path ?? twin.key } as const,
+        added: {
+          duplicate: true,
+          feed_id: twin.id,
+          twin: twin.path ?? (await originalOf(tx, twin.id))?.path ?? twin.key,
+        } as const,
         unused: bytes.staged,
       };
     }
@@ -82,7 +92,7 @@ async function add(intake: Intake, tenantId: number, addition: Addition): Promis
     const feed = holder
       ? await replaceBytes(tx, holder.id, bytes)
       : await createFeed(tx, { type, key: posix.basename(path), title, mime, path, ...bytes });
-    const analysis = await openAnalysis(intake, tx, feed.id, { cause: "upload" });
+    const analysis = await openAnalysis(intake, tx, feed.id, { cause: "upload", considered: addition.considered });
     const added = { feed_id: feed.id, type: feed.type, mime, path, analysis_id: analysis.id };
     return { added, analysis, unused: holder?.staged };
   };
@@ -106,9 +116,9 @@ async function twinOf(intake: Intake, tx: Tx, { bytes, title }: Addition): Promi
 }
 
 /** Asks the store itself: turning an upload away for a file that someone has since deleted would lose it. */
-async function isStillStored({ openStore }: Intake, tx: Tx, feed: Feed): Promise<boolean> {
+async function isStillStored({ originals }: Intake, tx: Tx, feed: Feed): Promise<boolean> {
   const original = await originalOf(tx, feed.id);
-  if (!original) return false;
-  const store = openStore(await getResource(tx, original.resource_id));
-  return (await inspect(store, original.path, original).catch(() => undefined))?.digest === feed.digest;
+  if (!original || original.gone_at) return false;
+  const there = originals.placeOf(tx, original).then((place) => originals.inspect(place, original));
+  return (await there.catch(() => undefined))?.digest === feed.digest;
 }

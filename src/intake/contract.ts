@@ -1,10 +1,15 @@
-// What the analysis workflow and those who start it agree on. Workflow code imports this, so it stays pure.
+// What the workflows and those who start them agree on. Workflow code imports this, so it stays pure.
 import { defineSearchAttributeKey } from "@temporalio/common";
 
 /** All that Temporal is told about an analysis, besides the search attributes. */
 export interface AnalysisRef {
   tenantId: number;
   analysisId: number;
+}
+
+export interface RunRef {
+  tenantId: number;
+  runId: number;
 }
 
 export interface Launch {
@@ -16,6 +21,7 @@ export interface Launch {
 
 export const ANALYSIS_WORKFLOW = "analysis";
 export const SLOT_GRANTED = "slotGranted";
+
 /** The type of the failure with which an activity says that its analysis has already ended. */
 export const STOPPED = "Stopped";
 

@@ -1,6 +1,6 @@
 import { createAnalysis, endAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
-import { hasBytes, lockFeed } from "../catalog/feeds.ts";
+import { lockFeed } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import type { Cause } from "../catalog/tables.ts";
 import { type AnalysisRef, URGENT_LANE } from "./contract.ts";
@@ -10,7 +10,12 @@ import type { Intake } from "./services.ts";
  * Opens an analysis of a locked feed, in place of the one that is open. The row is the outbox: call `launch` after the
  * commit, and if that never happens the sweep does the same.
  */
-export async function openAnalysis(intake: Intake, tx: Tx, feedId: number, why: { cause: Cause; forced?: string[] }) {
+export async function openAnalysis(
+  intake: Intake,
+  tx: Tx,
+  feedId: number,
+  why: { cause: Cause; forced?: string[]; considered?: boolean },
+) {
   const { workflows } = intake;
   const earlier = await newestAnalysisOf(tx, feedId);
   const superseded = earlier && (await endAnalysis(tx, earlier.id, "cancelled", "superseded by a newer analysis"));
@@ -28,7 +33,7 @@ export async function openAnalysis(intake: Intake, tx: Tx, feedId: number, why: 
 export async function analyzeFeed(intake: Intake, tenantId: number, feedId: number, forced: string[]): Promise<number> {
   const opened = await intake.catalog.asTenant(tenantId, async (tx) => {
     const feed = await lockFeed(tx, feedId);
-    if (!hasBytes(feed)) throw new Refusal("invalid", "nothing_to_analyze", `Feed ${feedId} has no bytes to analyze.`);
+    if (!feed.mime) throw new Refusal("invalid", "nothing_to_analyze", `Feed ${feedId} has no bytes to analyze.`);
     const newest = await newestAnalysisOf(tx, feedId);
     if (newest && isOpen(newest) && forced.length === 0) return { id: newest.id, launch: undefined };
     return openAnalysis(intake, tx, feedId, { cause: "manual", forced });

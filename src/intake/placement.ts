@@ -1,13 +1,13 @@
 import { type Analysis, getAnalysis, newestAnalysisOf } from "../catalog/analyses.ts";
-import { lock, type Tx } from "../catalog/database.ts";
+import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { originalOf, type Reference, referenceAt, saveReference } from "../catalog/references.ts";
 import { listResources, type Resource } from "../catalog/resources.ts";
 import { saveStep, type StepRun } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
-import { servesStorage } from "../resources/index.ts";
-import { inspect, Unreachable } from "../resources/store.ts";
+import { takesUploads } from "../resources/index.ts";
+import { Unreachable } from "../resources/source.ts";
 import type { AnalysisRef } from "./contract.ts";
 import { storagePaths } from "./paths.ts";
 import type { Intake } from "./services.ts";
@@ -17,25 +17,26 @@ export class NowhereToGo extends Error {}
 
 type StagedFeed = FileFeed & { staged: string; path: string };
 
+/** Only back where its feed is stored; where an agent chose; or back if it can go there, and else to the default. */
+export type Choice = { by: "return" } | { by: "agent"; resource: string; reason: string } | { by: "default" };
+
 const MAX_PATHS_TRIED = 100;
+const MAX_REASON = 500;
 
 /** The stores that would take a file: the default storage first, then by key. */
 export async function candidatesFor(tx: Tx, { mime, size }: { mime: string; size: number }): Promise<Resource[]> {
   const patterns = [mime, mime.replace(/\/.*/, "/*"), "*/*"];
   return (await listResources(tx)).filter(
     (resource) =>
-      servesStorage(resource) &&
+      takesUploads(resource) &&
       !resource.archived &&
       resource.accepts.some((pattern) => patterns.includes(pattern)) &&
       size <= (resource.max_bytes ?? Infinity),
   );
 }
 
-/**
- * Moves an analysis's staged file into a store: back where its feed is stored if it can go there, and otherwise, when
- * `settling`, to the default. Once the feed has a newer analysis, its file is that one's to place.
- */
-export async function placeStaged(intake: Intake, ref: AnalysisRef, { settling }: { settling: boolean }) {
+/** Moves an analysis's staged file into a store. Once the feed has a newer analysis, the file is that one's to place. */
+export async function placeStaged(intake: Intake, ref: AnalysisRef, choice: Choice) {
   const startedAt = new Date();
   const outcome = await intake.catalog.asTenant(ref.tenantId, async (tx) => {
     const analysis = await getAnalysis(tx, ref.analysisId);
@@ -44,7 +45,7 @@ export async function placeStaged(intake: Intake, ref: AnalysisRef, { settling }
     if (!staged || !path || !hasBytes(feed) || (await newestAnalysisOf(tx, feed.id))?.id !== analysis.id) return {};
 
     try {
-      const result = await place(intake, tx, { ...feed, staged, path }, settling);
+      const result = await place(intake, tx, { ...feed, staged, path }, choice);
       if (!result) return {};
       await record(tx, analysis, feed, { startedAt, result }, `stored in ${result.resource} as ${result.path}`);
       return { placed: staged };
@@ -67,29 +68,39 @@ async function record(tx: Tx, analysis: Analysis, { digest }: FileFeed, run: Ste
   await log(tx, analysis.id, `placement: ${line}`);
 }
 
-async function place(intake: Intake, tx: Tx, feed: StagedFeed, settling: boolean) {
+async function place(intake: Intake, tx: Tx, feed: StagedFeed, choice: Choice) {
   const original = await originalOf(tx, feed.id);
-  const candidates = await candidatesFor(tx, feed);
-  const former = candidates.find(({ id }) => id === original?.resource_id);
-  if (!former && !settling) return undefined;
-  const resource = former ?? candidates[0];
-  if (!resource) throw new NowhereToGo(`No active store accepts ${feed.mime} at ${feed.size} bytes.`);
+  const chosen = choose(await candidatesFor(tx, feed), original, choice);
+  if (!chosen && choice.by === "return") return undefined;
+  if (!chosen) throw new NowhereToGo(`No active store accepts ${feed.mime} at ${feed.size} bytes.`);
 
-  const { path, version } = await write(intake, tx, feed, resource, former && original);
+  const { resource, by, reason } = chosen;
+  const own = original?.resource_id === resource.id ? original : undefined;
+  const { path, version } = await write(intake, tx, feed, resource, own);
   const { id: feed_id, mime, digest } = feed;
   await saveReference(tx, { feed_id, resource_id: resource.id, role: "original", path, mime, version, digest });
   await updateFeed(tx, feed.id, { staged: null });
+  return { resource: resource.key, path, by, reason: reason.slice(0, MAX_REASON) };
+}
 
-  const reason = resource.default_storage
-    ? "It is the default storage."
-    : "It is the first store that accepts the file.";
-  const why = former ? { by: "return", reason: "The file was stored here before." } : { by: "default", reason };
-  return { resource: resource.key, path, ...why };
+function choose(candidates: Resource[], original: Reference | undefined, choice: Choice) {
+  if (choice.by === "agent") {
+    const named = candidates.find(({ key }) => key === choice.resource);
+    return named && { ...choice, resource: named };
+  }
+  const former = candidates.find(({ id }) => id === original?.resource_id);
+  if (former) return { resource: former, by: "return", reason: "The file was stored here before." };
+  const [first] = candidates;
+  if (!first || choice.by === "return") return undefined;
+  const reason = first.default_storage ? "It is the default storage." : "It is the first store that accepts the file.";
+  return { resource: first, by: "default", reason };
 }
 
 /** Writes to the first path that is free, or that holds the bytes which xixo last wrote there for this feed. */
 async function write(intake: Intake, tx: Tx, feed: StagedFeed, resource: Resource, own?: Reference) {
-  const store = intake.openStore(resource);
+  const store = intake.resources.store(resource);
+  // A sync of this store must not take the file for a stranger's before its reference is saved.
+  await lockShared(tx, `store ${resource.id}`);
 
   async function tryPath(path: string): Promise<string | undefined> {
     // In lower case, for the file systems on which two spellings are one file.
@@ -100,7 +111,7 @@ async function write(intake: Intake, tx: Tx, feed: StagedFeed, resource: Resourc
     const written = await store.write(path, source, { replace: false });
     if (written) return written;
 
-    const there = await inspect(store, path, holder);
+    const there = await intake.originals.inspect({ ...resource, source: store, path }, holder);
     // An attempt that was cut off before its commit has already written it.
     if (there?.digest === feed.digest) return there.version;
     return there && there.digest === holder?.digest ? store.write(path, source, { replace: true }) : undefined;

@@ -1,5 +1,7 @@
+import type { Readers } from "../analyzers/readers/pool.ts";
 import type { Catalog } from "../catalog/database.ts";
-import type { OpenStore } from "../resources/index.ts";
+import type { Resources } from "../resources/index.ts";
+import type { Originals } from "./originals.ts";
 import type { Staging } from "./staging.ts";
 import type { Workflows } from "./workflows.ts";
 
@@ -7,8 +9,15 @@ import type { Workflows } from "./workflows.ts";
 export interface Intake {
   catalog: Catalog;
   staging: Staging;
-  openStore: OpenStore;
+  resources: Resources;
+  originals: Originals;
+  readers: Readers;
+  /** This process's working folder, and its readers'. */
+  scratch: string;
   workflows: Workflows;
   /** How long an analysis may wait before its first step, or 0 for no limit. */
   queueSeconds: number;
+  slotsPerTenant: number;
+  /** Each tenant may attach folders inside its own folder under one of these. */
+  filesystemRoots: string[];
 }

@@ -4,7 +4,7 @@ import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { flush } from "../resources/filesystem.ts";
+import { flush } from "../resources/filesystem/writing.ts";
 
 export interface StagedBytes {
   staged: string;

@@ -7,7 +7,16 @@ import {
 import type { Logger } from "pino";
 import type { Analysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
-import { ANALYSIS_WORKFLOW, type Launch, SEARCH_ATTRIBUTES, SLOT_GRANTED, startOptions } from "./contract.ts";
+import type { Run } from "../catalog/runs.ts";
+import {
+  ANALYSIS_WORKFLOW,
+  type Launch,
+  type RunRef,
+  SEARCH_ATTRIBUTES,
+  SLOT_GRANTED,
+  startOptions,
+  URGENT_LANE,
+} from "./contract.ts";
 
 export type Workflows = ReturnType<typeof createWorkflows>;
 
@@ -15,7 +24,7 @@ const CALL_MS = 5000;
 const KEYWORD = 2;
 
 /**
- * The calls to Temporal that follow a change in Postgres. `start`, `cancel` and `wake` never throw: the row already
+ * The calls to Temporal that follow a change in Postgres. Those that start, cancel or wake never throw: the row already
  * says what should happen, and the sweep makes the call again if it did not.
  *
  * The instance's id keeps apart the workflows and task queues of databases that share one Temporal namespace.
@@ -23,6 +32,7 @@ const KEYWORD = 2;
 export function createWorkflows({ client, instance, logger }: { client: Client; instance: string; logger: Logger }) {
   const taskQueue = `xixo-${instance}`;
   const idOf = (analysisId: number) => `analysis-${analysisId}-${instance}`;
+  const runIdOf = ({ kind, id }: Pick<Run, "kind" | "id">) => `${kind}-${id}-${instance}`;
   const handleOf = (analysisId: number) => client.workflow.getHandle(idOf(analysisId));
   const call = <T>(request: () => Promise<T>) => client.connection.withDeadline(Date.now() + CALL_MS, request);
 
@@ -31,6 +41,16 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
       if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError) return;
       logger.warn({ err: error }, "Temporal did not answer; the sweep will try again");
     });
+  }
+
+  async function stateOf(workflowId: string): Promise<"missing" | "running" | "closed"> {
+    try {
+      const { status } = await call(() => client.workflow.getHandle(workflowId).describe());
+      return status.name === "RUNNING" ? "running" : "closed";
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return "missing";
+      throw error;
+    }
   }
 
   return {
@@ -58,19 +78,25 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
       ),
 
     cancel: (analysisId: number) => attempt(() => handleOf(analysisId).cancel()),
+    wake: (analysisId: number) => attempt(() => handleOf(analysisId).signal(SLOT_GRANTED)),
+    stateOf: (analysisId: number) => stateOf(idOf(analysisId)),
 
-    async wake(analysisIds: number[]): Promise<void> {
-      await Promise.all(analysisIds.map((id) => attempt(() => handleOf(id).signal(SLOT_GRANTED))));
-    },
+    runIdOf,
+    startRun: (run: Run) =>
+      attempt(() =>
+        client.workflow.start(run.kind, {
+          workflowId: runIdOf(run),
+          args: [{ tenantId: run.tenant_id, runId: run.id } satisfies RunRef],
+          priority: { priorityKey: URGENT_LANE },
+          taskQueue,
+          workflowIdReusePolicy: "REJECT_DUPLICATE",
+        }),
+      ),
+    cancelRun: (run: Run) => attempt(() => client.workflow.getHandle(runIdOf(run)).cancel()),
+    stateOfRun: (run: Run) => stateOf(runIdOf(run)),
 
-    async stateOf(analysisId: number): Promise<"missing" | "running" | "closed"> {
-      try {
-        return (await call(() => handleOf(analysisId).describe())).status.name === "RUNNING" ? "running" : "closed";
-      } catch (error) {
-        if (error instanceof WorkflowNotFoundError) return "missing";
-        throw error;
-      }
-    },
+    /** The task queue of a model machine. */
+    queueOf: (machine: string) => `${taskQueue} ${machine}`,
 
     async ping(): Promise<void> {
       await call(() => client.workflowService.getSystemInfo({}));

@@ -3,7 +3,7 @@ import type { Tx } from "../catalog/database.ts";
 import { type FeedFilter, matches } from "../catalog/feed-views.ts";
 import type { Paging } from "../catalog/paging.ts";
 import type { FeedType } from "../catalog/tables.ts";
-import { parseQuery, toTsquery } from "./query.ts";
+import { parseQuery, type Term, toTsquery } from "./query.ts";
 import { snippetOf } from "./snippets.ts";
 
 interface Hit {
@@ -17,12 +17,14 @@ interface Hit {
   label: string | null;
 }
 
+const anyOf = (terms: Term[]) => sql`${terms.map((term) => `(${toTsquery(term)})`).join(" | ")}::tsquery`;
+
 /** The feeds that hold every word of a query, best first. `after` is how many to pass over. */
 export async function search(tx: Tx, query: string, filter: FeedFilter, { limit, after = 0 }: Paging) {
   const terms = parseQuery(query);
   if (terms.length === 0) return { results: [], total: 0, next: null };
   const queries = terms.map(toTsquery);
-  const anyTerm = sql`${queries.map((term) => `(${term})`).join(" | ")}::tsquery`;
+  const anyTerm = anyOf(terms);
 
   const { rows } = await sql<{ total: number; hits: Hit[] | null }>`
     with terms as (
@@ -48,4 +50,15 @@ export async function search(tx: Tx, query: string, filter: FeedFilter, { limit,
   const { total = 0, hits } = rows[0] ?? {};
   const results = (hits ?? []).map(({ body, ...hit }) => ({ ...hit, ...snippetOf(body, terms) }));
   return { results, total, next: after + limit < total ? after + limit : null };
+}
+
+/** The passages of one feed that best match any of a query's words. */
+export async function passagesMatching(tx: Tx, feedId: number, query: string, limit: number) {
+  const terms = parseQuery(query);
+  if (terms.length === 0) return [];
+  const { rows } = await sql<Pick<Hit, "page" | "label"> & { text: string }>`
+    select body as text, page, label from passages
+    where feed_id = ${feedId} and result_id is not null and words @@ ${anyOf(terms)}
+    order by ts_rank(words, ${anyOf(terms)}) desc, id limit ${limit}`.execute(tx);
+  return rows;
 }

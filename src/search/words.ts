@@ -43,8 +43,10 @@ export function wordsOf(text: string): Word[] {
 
 export const stemOf = (folded: string): string => (/^[a-z]+$/.test(folded) ? stem(folded) : folded);
 
+export type Weight = "A" | "B" | "C";
+
 /** A tsvector in which each word stands both as written, for prefixes, and as its stem. */
-export function vectorOf(text: string, weight: "A" | "B" | "C"): string {
+export function vectorOf(text: string, weight: Weight): string {
   const positions = new Map<string, string>();
   for (const [index, { folded }] of wordsOf(text).entries()) {
     const earlier = positions.get(folded);

@@ -1,5 +1,6 @@
-import { proxyActivities, proxyLocalActivities, type RetryPolicy } from "@temporalio/workflow";
-import type { Activities, StepActivities } from "../activities/index.ts";
+import { proxyActivities, proxyLocalActivities, type RetryPolicy, workflowInfo } from "@temporalio/workflow";
+import type { Activities, ErrandActivities, StepActivities } from "../activities/index.ts";
+import type { Queueing } from "../activities/lanes.ts";
 
 /** This bounds the attempts that crashes and outages use up. An unreachable resource gives up after five by itself. */
 const retry: RetryPolicy = { initialInterval: "1s", maximumInterval: "1m", maximumAttempts: 30 };
@@ -10,3 +11,13 @@ const normal = { startToCloseTimeout: "1d", heartbeatTimeout: "20s", retry } as 
 export const quick = proxyLocalActivities<Activities>(local);
 export const quickSteps = proxyLocalActivities<StepActivities>(local);
 export const slowSteps = proxyActivities<StepActivities>(normal);
+export const slow = proxyActivities<Activities>(normal);
+
+/** The lane is the priority, and the tenant the fairness key. Eager dispatch would pass both by. */
+export const inLane = ({ taskQueue, lane }: Queueing) =>
+  proxyActivities<ErrandActivities>({
+    ...normal,
+    taskQueue,
+    priority: { priorityKey: lane, fairnessKey: workflowInfo().priority?.fairnessKey },
+    allowEagerDispatch: false,
+  });

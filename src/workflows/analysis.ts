@@ -1,34 +1,41 @@
-import { ApplicationFailure, CancellationScope, CancelledFailure } from "@temporalio/workflow";
+import { CancellationScope } from "@temporalio/workflow";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { quick } from "./activities.ts";
-import { analyzeChildren } from "./children.ts";
+import { analyzeChildren, tellParent } from "./children.ts";
 import { withDeadline } from "./deadline.ts";
-import { endingOf } from "./ending.ts";
+import { conclude, endingOf } from "./ending.ts";
+import { consultModels } from "./lanes.ts";
 import { createSlot } from "./slot.ts";
 import { runSteps } from "./steps.ts";
 
-/** One reading of one feed. */
-export async function analysis(ref: AnalysisRef): Promise<string> {
+/** One reading of one feed. A child may be asked to say when it has been read, for its parent's next batch to start. */
+export async function analysis(ref: AnalysisRef, tellsParent = false): Promise<string> {
   const reading = await endingOf(
     withDeadline(ref, async (setDeadline) => {
       const slot = createSlot(ref, setDeadline);
       const plan = await quick.plan(ref);
+      const file = { ...ref, mime: plan.mime };
 
       await slot.take();
-      if (plan.returning) await quick.placement(ref, { settling: false });
-      await runSteps({ ...ref, mime: plan.mime }, plan.steps, slot);
+      if (plan.returning) await quick.placement(ref, { by: "return" });
+      await runSteps(file, plan.steps, slot);
       await quick.filing(ref);
-      if (plan.hasChildren) await analyzeChildren(ref, slot);
+
+      // An analysis that kept its slot while it waits would leave none for its children, or for the files behind it.
+      let stepping: Promise<unknown> | undefined;
+      const stepAside = () => (stepping ??= Promise.all([slot.release(), tellsParent && tellParent()]));
+      await Promise.all([
+        plan.hasChildren && analyzeChildren(ref, stepAside),
+        plan.hasBackend && consultModels(file, stepAside),
+      ]);
     }),
   );
 
   // However the reading ended, stopped or expired too, a file that is still staged is stored.
-  const { status, error } = await CancellationScope.nonCancellable(async () => {
-    const settling = await endingOf(quick.placement(ref, { settling: true }));
-    return quick.finish(ref, reading.status === "done" ? settling : reading);
-  });
-
-  if (status === "failed") throw ApplicationFailure.nonRetryable(error, "AnalysisFailed");
-  if (status === "cancelled" && CancellationScope.current().consideredCancelled) throw new CancelledFailure("Stopped");
-  return status;
+  return conclude(
+    await CancellationScope.nonCancellable(async () => {
+      const settling = await endingOf(quick.placement(ref, { by: "default" }));
+      return quick.finish(ref, reading.status === "done" ? settling : reading);
+    }),
+  );
 }

@@ -1,4 +1,11 @@
-import { ActivityFailure, ApplicationFailure, ChildWorkflowFailure, isCancellation } from "@temporalio/workflow";
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  CancellationScope,
+  CancelledFailure,
+  ChildWorkflowFailure,
+  isCancellation,
+} from "@temporalio/workflow";
 import type { Ending } from "../activities/settling.ts";
 import { STOPPED } from "../intake/contract.ts";
 
@@ -15,4 +22,11 @@ export async function endingOf(work: Promise<unknown>): Promise<Ending> {
     }
     return { status: "failed", error: cause instanceof Error ? cause.message : String(cause) };
   }
+}
+
+/** Ends a workflow as its row has ended, so that a failed analysis is a failed workflow. */
+export function conclude({ status, error }: Ending): string {
+  if (status === "failed") throw ApplicationFailure.nonRetryable(error, "Failed");
+  if (status === "cancelled" && CancellationScope.current().consideredCancelled) throw new CancelledFailure("Stopped");
+  return status;
 }

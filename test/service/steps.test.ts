@@ -127,5 +127,5 @@ test("a feed's details come from its steps, with embedded metadata last", async 
   expect(details.filter(({ value }) => value === "Mooring fees")).toEqual([
     { step: "info", label: "Title", value: "Mooring fees" },
   ]);
-  expect([...new Set(details.map(({ step }) => step))]).toEqual(["info", "metadata"]);
+  expect([...new Set(details.map(({ step }) => step))]).toEqual(["info", "outline", "metadata"]);
 });

@@ -45,6 +45,9 @@ export function clientFor(url, token) {
     patch: (path, body) => ok(call("PATCH", path, body)),
     analyze: async (path, bytes) => outcome(await upload(path, bytes)),
     again: async ({ id }, force?) => outcome(await post(`/feeds/${id}/analyses`, { force })),
+    attach: (type, key, settings, options = {}) => post("/resources", { type, key, settings, ...options }),
+    sync: async (key) => get(`/runs/${(await post(`/resources/${key}/sync`)).run_id}?wait=150`),
+    count: async (status) => (await get(`/analyses?limit=1&status=${status}`)).total,
     found: async (query) => (await get(`/search?q=${encodeURIComponent(query)}`)).results.map(({ key }) => key),
     async content({ references }, role = "original") {
       return (await call("GET", `/references/${references.find((one) => one.role === role).id}/content`)).bytes;

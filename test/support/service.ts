@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -15,7 +15,7 @@ import pg from "pg";
 import { clientFor } from "./client.ts";
 
 export async function until(holds) {
-  const giveUp = Date.now() + 120_000;
+  const giveUp = Date.now() + 60_000;
   while (!(await holds())) {
     if (Date.now() > giveUp) throw new Error(`This never came true: ${holds}`);
     await setTimeout(100);
@@ -55,7 +55,9 @@ export function useService(settings = {}) {
   const { TEST_POSTGRES = "", TEST_TEMPORAL } = process.env;
   const DATABASE_URL = TEST_POSTGRES.replace(/\w+$/, database);
   const connection = Connection.lazy({ address: TEST_TEMPORAL });
+  const roots = mkdtempSync(join(tmpdir(), "xixo-roots-"));
   const runs = Array.of<ReturnType<typeof runXixo>>();
+  const servers = { DATABASE_URL, TEMPORAL_ADDRESS: TEST_TEMPORAL };
   let PORT;
 
   const service = {
@@ -66,15 +68,32 @@ export function useService(settings = {}) {
     sql: (text, ...values) => query(DATABASE_URL, text, values),
     stop: (signal?) => runs[0].stop(signal),
     async start(changes = {}) {
-      const servers = { DATABASE_URL, TEMPORAL_ADDRESS: TEST_TEMPORAL };
-      runs.unshift(runXixo({ PORT, XIXO_DATA_DIR: folder, XIXO_TOKEN: "owner", ...servers, ...settings, ...changes }));
+      runs.unshift(
+        runXixo({
+          PORT,
+          XIXO_DATA_DIR: folder,
+          XIXO_TOKEN: "owner",
+          XIXO_FILESYSTEM_ROOTS: roots,
+          ...servers,
+          ...settings,
+          ...changes,
+        }),
+      );
       await runs[0].ready();
     },
-    /** A new tenant's client, with the folder of its `files` store. */
+    /** One more process on the same database. */
+    async startWorker() {
+      runs.push(runXixo({ XIXO_DATA_DIR: folder, ...servers, ...settings }, ["worker"]));
+      await runs.at(-1)?.ready();
+      return runs[runs.length - 1];
+    },
+    /** A new tenant's client, with the folder of its `files` store and one that it may attach. */
     async tenant() {
       const { key, token } = await service.owner.post("/tenants", { key: randomUUID() });
       const [{ id }] = await service.sql("select id from tenants where key = $1", key);
-      return { ...clientFor(service.owner.url, token), id, key, files: join(folder, "stores", id, "files") };
+      const folders = { files: join(folder, "stores", id, "files"), home: join(roots, key) };
+      await mkdir(folders.home);
+      return { ...clientFor(service.owner.url, token), id, key, ...folders };
     },
   };
 
@@ -85,8 +104,8 @@ export function useService(settings = {}) {
     await service.start();
   });
   afterAll(async () => {
-    await Promise.all([service.stop(), connection.close()]);
-    await rm(folder, { recursive: true, force: true });
+    await Promise.all([...runs.map((run) => run.stop()), connection.close()]);
+    for (const made of [folder, roots]) await rm(made, { recursive: true, force: true });
     const errors = runs.flatMap(({ stderr }) => stderr.match(/.*"level":[56]0.*/g) ?? []);
     if (errors.length > 0) throw new Error(errors.join("\n"));
   });

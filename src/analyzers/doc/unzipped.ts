@@ -1,6 +1,7 @@
 // Word opens RTF, HTML and plain text under any name, so many programs export those and call them .doc.
 import { decodeMarkup } from "../charsets.ts";
 import { decode, looksPrintable, tidy } from "../decoding.ts";
+import { readEml } from "../email/eml.ts";
 import { htmlToText } from "../html.ts";
 import { requireWithin } from "../limits.ts";
 import { rtfBlocks } from "../rtf.ts";
@@ -12,12 +13,6 @@ const WORD_XML = /<(w:wordDocument|pkg:package)[\s>]/;
 const WEB_ARCHIVE = /^content-type:\s*multipart\/related/im;
 const HTML = /^\s*<|<(html|body)[\s>]/i;
 
-async function webArchiveText(bytes: Buffer): Promise<string> {
-  const { simpleParser } = await import("mailparser");
-  const { html, text = "" } = await simpleParser(bytes, { skipHtmlToText: true, skipImageLinks: true });
-  return html ? htmlToText(html) : text;
-}
-
 /** The text of a document in one of the formats that are text themselves, or nothing if it is in none. */
 export async function readUnzipped(bytes: Buffer): Promise<Block[] | undefined> {
   const head = decode(bytes.subarray(0, 4096));
@@ -25,6 +20,6 @@ export async function readUnzipped(bytes: Buffer): Promise<Block[] | undefined> 
   if (!looksPrintable(bytes)) return undefined;
   requireWithin("bytes of text", bytes.length);
   if (WORD_XML.test(head)) return readProse(bytes, officeDialect());
-  if (WEB_ARCHIVE.test(head)) return [{ story: "Body", text: await webArchiveText(bytes) }];
+  if (WEB_ARCHIVE.test(head)) return [{ story: "Body", text: (await readEml(bytes)).body }];
   return [{ story: "Body", text: HTML.test(head) ? await htmlToText(decodeMarkup(bytes)) : tidy(decode(bytes)) }];
 }

@@ -1,33 +1,26 @@
 // The entry point of a reader process. It runs one job at a time, and is killed when a job must end early.
 import type { Input, Part, Text } from "../analyzer.ts";
 import { analyzerFor, stepFor } from "../index.ts";
+import { type Sample, takeSample } from "../samples.ts";
 import { spool } from "../spool.ts";
 import type { Question } from "../tables/question.ts";
 
-export type Job = StepJob | ComputeJob;
-
-interface ComputeJob {
-  question: Question;
-  input: Omit<Input, "signal">;
-}
-
-interface StepJob {
-  step: string;
-  input: Omit<Input, "signal">;
-  /** For a parted step: the part to read. Without it, the job lists the parts. */
-  part?: Part;
-}
+/** A step, or one part of it; a question about a table; or a piece of the file for a model. */
+export type Task = { step: string; part?: Part } | { question: Question } | { sample: Sample };
+export type Job = Task & { input: Omit<Input, "signal"> };
 
 export type Reply = ({ value: unknown } | { error: string }) & { memory: number };
 
 async function perform(job: Job): Promise<unknown> {
   const input = { ...job.input, signal: ending.signal };
+  if ("sample" in job) return takeSample(input, job.sample);
   if ("question" in job) {
     const analyzer = analyzerFor(input.mime);
     if (!analyzer.compute) throw new Error("There is no table to work on.");
     return analyzer.compute(input, job.question);
   }
   const step = stepFor(input.mime, job.step);
+  // Without a part, the job lists the parts.
   if ("parts" in step) return job.part ? step.readPart(input, job.part) : step.parts(input);
   const result = await step.read(input);
   if (!isText(result)) return result;

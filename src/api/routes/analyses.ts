@@ -1,16 +1,19 @@
 import { z } from "zod";
 import { getAnalysis } from "../../catalog/analyses.ts";
 import { listAnalyses, viewAnalysis } from "../../catalog/analysis-views.ts";
-import { CAUSES, STATUSES } from "../../catalog/tables.ts";
+import { CAUSES } from "../../catalog/tables.ts";
 import { analyzeFeed, cancelAnalysis } from "../../intake/opening.ts";
-import { route } from "../route.ts";
-import { analysis, byId, id, opened, page, paging, text } from "../schemas.ts";
+import { type Call, route } from "../route.ts";
+import { analysis, byId, id, opened, page, paging, statuses, text, waiting } from "../schemas.ts";
 import type { Services } from "../services.ts";
-import { untilEnded } from "../waiting.ts";
+import { waitUntil } from "../waiting.ts";
 
-const MAX_WAIT_SECONDS = 300;
 /** Stop answers once the file is stored, or after this long. */
 const STOP_SECONDS = 5;
+
+/** Waits until an analysis has ended and stored its file, or the time is up. */
+const untilEnded = (call: Call, analysisId: number, seconds: number) =>
+  waitUntil(call, { analysisId }, seconds, async (tx) => (await getAnalysis(tx, analysisId)).workflow === "closed");
 
 const withWorkflow = <View extends { id: number }>({ workflows }: Services, view: View) => ({
   ...view,
@@ -25,12 +28,7 @@ export const analysisRoutes = [
     summary: "List analyses, newest first. A step's result is null here when it is over 16,000 characters.",
     scope: "xixo:catalog:read",
     query: z.object({
-      status: z
-        .string()
-        .transform((list) => list.split(/\s*,\s*/))
-        .pipe(z.array(z.enum(STATUSES)))
-        .optional()
-        .describe("One or more statuses, with commas between."),
+      status: statuses,
       cause: z.enum(CAUSES).optional(),
       feed_id: id.optional(),
       failed_step: text.optional(),
@@ -49,13 +47,11 @@ export const analysisRoutes = [
     summary: "Show an analysis.",
     scope: "xixo:catalog:read",
     params: byId,
-    query: z.object({
-      wait: z.coerce.number().min(0).default(0).describe(`Seconds to wait for it to end, up to ${MAX_WAIT_SECONDS}.`),
-    }),
+    query: waiting,
     replies: { 200: analysis },
     async handle(call) {
       const { services, inTenant, params, query } = call;
-      await untilEnded(call, params.id, Math.min(query.wait, MAX_WAIT_SECONDS));
+      await untilEnded(call, params.id, query.wait);
       return withWorkflow(services, await inTenant((tx) => viewAnalysis(tx, params.id)));
     },
   }),

@@ -5,7 +5,7 @@ import { getAnalysis, isOpen } from "../../catalog/analyses.ts";
 import { eventsOf, eventsWithIds } from "../../catalog/log.ts";
 import { type Call, route } from "../route.ts";
 import { id } from "../schemas.ts";
-import { watchAnalysis } from "../waiting.ts";
+import { watch } from "../waiting.ts";
 
 type Event = Awaited<ReturnType<typeof eventsOf>>[number];
 
@@ -33,7 +33,7 @@ function send(response: Response, { id, ...event }: Event): void {
 /** From the analysis's first event, or the last that the client has had, to its end. */
 async function streamAnalysis(call: Call, analysisId: number): Promise<void> {
   const { inTenant, request, response, signal } = call;
-  const news = watchAnalysis(call, analysisId);
+  const news = watch(call, { analysisId });
   let last = id.safeParse(request.get("last-event-id")).data ?? 0;
   while (!signal.aborted) {
     const { analysis, events } = await inTenant(async (tx) => ({

@@ -1,10 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { STEP_NAMES } from "../../analyzers/index.ts";
+import { answer, question } from "../../analyzers/tables/question.ts";
 import { listFeeds, viewFeed } from "../../catalog/feed-views.ts";
 import { getFeed, lockFeed, updateFeed } from "../../catalog/feeds.ts";
 import { feedText } from "../../catalog/text.ts";
 import { analyzeFeed } from "../../intake/opening.ts";
+import { compute } from "../../intake/reading.ts";
+import { MODEL_STEP_NAMES } from "../../models/steps/index.ts";
 import { route } from "../route.ts";
 import { byId, feed, feedFilter, id, opened, page, paging, text } from "../schemas.ts";
 
@@ -58,11 +61,22 @@ export const feedRoutes = [
     summary: "Analyze a feed again. Steps with a valid result are reused, unless they are forced.",
     scope: "xixo:catalog:write",
     params: byId,
-    body: z.object({ force: z.array(z.enum(STEP_NAMES)).default([]) }),
+    body: z.object({ force: z.array(z.enum([...STEP_NAMES, ...MODEL_STEP_NAMES, "caption"])).default([]) }),
     replies: { 202: opened },
     async handle({ services, grant, params, body }) {
       return { analysis_id: await analyzeFeed(services, grant.tenantId, params.id, body.force) };
     },
+  }),
+  route({
+    method: "post",
+    path: "/feeds/:id/compute",
+    operationId: "compute",
+    summary: "Work out a figure over every row of a table, leaving out the rows that are totals.",
+    scope: "xixo:catalog:read",
+    params: byId,
+    body: question,
+    replies: { 200: answer },
+    handle: ({ services, inTenant, params, body, signal }) => compute(services, inTenant, params.id, body, signal),
   }),
   route({
     method: "put",

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { getFeed } from "../../catalog/feeds.ts";
 import { getReference } from "../../catalog/references.ts";
 import { Refusal } from "../../catalog/refusal.ts";
-import { getResource } from "../../catalog/resources.ts";
+
 import { route } from "../route.ts";
 import { byId } from "../schemas.ts";
 
@@ -18,17 +18,17 @@ export const referenceRoutes = [
     produces: "*/*",
     replies: { 200: z.file(), 206: z.file() },
     async handle({ services, inTenant, params, response }) {
-      const { reference, resource, feed } = await inTenant(async (tx) => {
+      const { reference, place, feed } = await inTenant(async (tx) => {
         const reference = await getReference(tx, params.id);
         return {
           reference,
-          resource: await getResource(tx, reference.resource_id),
+          place: await services.originals.placeOf(tx, reference),
           feed: await getFeed(tx, reference.feed_id),
         };
       });
       const { role, path, mime } = reference;
-      const store = services.openStore(resource);
-      if (!(await store.version(path))) throw new Refusal("missing", "gone", "The file is gone from its store.");
+      const found = await place.source.find(path);
+      if (!found) throw new Refusal("missing", "gone", "The file is gone from its store.");
 
       const name = role === "original" ? feed.key : `${posix.parse(feed.key).name}-${role}.jpg`;
       // An uploaded page or SVG that is opened in a browser must not run in the service's origin.
@@ -37,9 +37,11 @@ export const referenceRoutes = [
         "Content-Security-Policy": "sandbox",
         "Cache-Control": "private, no-cache",
       };
-      const failure = await new Promise<(Error & { status?: number }) | undefined>((resolve) =>
-        response.download(store.localPath(path), name, { headers, dotfiles: "allow", cacheControl: false }, resolve),
-      );
+      const send = (file: string) =>
+        new Promise<(Error & { status?: number }) | undefined>((resolve) =>
+          response.download(file, name, { headers, dotfiles: "allow", cacheControl: false }, resolve),
+        );
+      const failure = await services.originals.use(place, found.version, send);
       if (failure && !response.headersSent) {
         response.removeHeader("Content-Disposition");
         const error = { code: "not_sent", message: failure.status ? failure.message : "The file could not be read." };

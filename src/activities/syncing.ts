@@ -1,0 +1,73 @@
+import { cancellationSignal } from "@temporalio/activity";
+import { sql } from "kysely";
+import { NOW, toJson, type Tx } from "../catalog/database.ts";
+import { getResource, recordHealth, type Resource, updateResource } from "../catalog/resources.ts";
+import { endRun, type Run, updateOpenRun } from "../catalog/runs.ts";
+import { dueForAnalysis, markGone, unseenBy } from "../catalog/synced.ts";
+import type { RunRef } from "../intake/contract.ts";
+import { passSlots } from "../intake/slots.ts";
+import { queueInBulk, recordEntries } from "../intake/syncing.ts";
+import { type Page, Unreachable, type Walked } from "../resources/source.ts";
+import { whileRunning } from "./runs.ts";
+import type { Services } from "./services.ts";
+
+/** Walks a resource from its last saved page to its end. Its checkpoints are in Postgres, so its history stays short. */
+export async function walk(services: Services, ref: RunRef): Promise<void> {
+  const { run, resource } = await whileRunning(services, ref, async (tx, run) => ({
+    run,
+    resource: await getResource(tx, run.resource_id ?? 0),
+  }));
+  const from = { cursor: run.cursor ?? undefined, since: resource.since ?? undefined };
+  try {
+    const pages = services.resources.source(resource).walk(from, cancellationSignal());
+    try {
+      let next = await pages.next();
+      for (; !next.done; next = await pages.next()) await savePage(services, ref, resource, next.value);
+      const walked = next.value;
+      await whileRunning(services, ref, (tx, run) => conclude(tx, run, resource, walked));
+    } finally {
+      await pages.return({ complete: false });
+    }
+  } catch (error) {
+    if (error instanceof Unreachable) {
+      const health = { away: true, problem: error.message };
+      await services.catalog.asTenant(ref.tenantId, (tx) => recordHealth(tx, resource.id, health));
+    }
+    throw error;
+  }
+}
+
+async function savePage(services: Services, ref: RunRef, { id }: Resource, page: Page): Promise<void> {
+  const { entries, cursor = null, spared = [], gone = [] } = page;
+  const queued = await whileRunning(services, ref, async (tx, run) => {
+    const { references, changed } = await recordEntries(tx, id, entries);
+    const unread = references.filter(({ analyzed }) => !analyzed).map(({ id }) => id);
+    const due = unread.length > 0 ? await dueForAnalysis(tx, unread) : [];
+    await queueInBulk(services, tx, due);
+
+    const seen = references.map(({ id }) => id);
+    await sql`insert into run_pages (run_id, seen, spared) values (${run.id}, ${seen}, ${spared})`.execute(tx);
+    await updateOpenRun(tx, run.id, {
+      cursor: toJson(cursor),
+      seen: run.seen + seen.length,
+      changed: run.changed + changed,
+      gone: run.gone + (gone.length > 0 ? await markGone(tx, id, gone) : 0),
+    });
+    return due.length;
+  });
+  if (queued > 0) await passSlots(services, ref.tenantId);
+}
+
+async function conclude(tx: Tx, run: Run, resource: Resource, { complete, since = null, problem }: Walked) {
+  const unseen = complete ? await unseenBy(tx, run) : [];
+  // A folder that is not mounted looks just like an empty one.
+  if (run.seen === 0 && (unseen.length > 0 || problem)) {
+    throw new Unreachable(
+      problem ?? `"${resource.key}" lists nothing, though it held files before. None is marked gone.`,
+    );
+  }
+  await updateOpenRun(tx, run.id, { gone: run.gone + (await markGone(tx, resource.id, unseen)) });
+  await updateResource(tx, resource.id, { since: toJson(since), synced_at: NOW });
+  await recordHealth(tx, resource.id, { away: false, problem });
+  await endRun(tx, run.id, "done");
+}

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { agentStep, BY_PERSON } from "../../catalog/edges.ts";
+import { getFeed } from "../../catalog/feeds.ts";
+import { asKnownTags, tagsOf } from "../../catalog/tags.ts";
+import { fitTag } from "../../models/tags.ts";
+import { connectFeed } from "../../search/connecting.ts";
+import { changing, refuse, subject, tool } from "./tool.ts";
+
+const id = z.coerce.number().int().positive();
+const oneOrMore = <T extends z.ZodType>(item: T) => z.preprocess((given) => [given].flat(), z.array(item).max(20));
+
+export const connect = tool({
+  name: "connect",
+  description: "File a feed under tags, or connect it to other feeds that it belongs with.",
+  scopes: ["xixo:catalog:write"],
+  args: z.strictObject({
+    feed_id: id.optional(),
+    tags: oneOrMore(z.string()).optional(),
+    feeds: oneOrMore(id).optional().describe("The other feeds' ids."),
+    remove: z.boolean().optional().describe("Take these connections away."),
+  }),
+  run(caller, { feed_id, tags = [], feeds = [], remove = false }) {
+    const { agent } = caller;
+    const feedId = subject(caller, feed_id);
+    if (tags.length + feeds.length === 0) refuse('This call needs "tags" or "feeds".');
+    return changing(caller, feedId, async (tx) => {
+      const { key } = await getFeed(tx, feedId);
+      const fit = (tag: string) =>
+        fitTag(tag, key) ?? refuse(`"${tag}" is no fit tag: name a topic, a kind of thing or a name.`);
+      const names = agent && !remove ? await asKnownTags(tx, tags.map(fit)) : tags;
+      await connectFeed(tx, feedId, {
+        step: agent ? agentStep(agent.analysisId) : BY_PERSON,
+        tags: names,
+        feeds,
+        remove,
+      });
+      return { feed_id: feedId, tags: await tagsOf(tx, feedId) };
+    });
+  },
+});

@@ -1,0 +1,32 @@
+import { stat } from "node:fs/promises";
+import type { Tx } from "../catalog/database.ts";
+import type { Feed } from "../catalog/feeds.ts";
+import { originalOf, type Reference } from "../catalog/references.ts";
+import { Unreachable } from "../resources/source.ts";
+import type { Intake } from "./services.ts";
+
+/**
+ * Calls `work` with a local file. If the bytes went away or changed meanwhile it throws `Unreachable`, whatever `work`
+ * did: such a file is not an unreadable one, and what was read from it must not be saved.
+ */
+export type WithBytes = <T>(work: (file: string) => Promise<T>) => Promise<T>;
+
+export async function bytesOfFeed(intake: Intake, tx: Tx, feed: Feed): Promise<WithBytes> {
+  if (feed.staged) {
+    const file = intake.staging.pathOf(feed.staged);
+    const verify = () => stat(file).catch(() => Promise.reject(new Unreachable("The staged file cannot be reached.")));
+    return (work) => work(file).finally(verify);
+  }
+  const original = await originalOf(tx, feed.id);
+  if (!original) throw new Unreachable("The feed has no original.");
+  return bytesAt(intake, tx, original);
+}
+
+export async function bytesAt({ originals }: Intake, tx: Tx, reference: Reference): Promise<WithBytes> {
+  const place = await originals.placeOf(tx, reference);
+  async function verify() {
+    if ((await place.source.find(place.path))?.version === reference.version) return;
+    throw new Unreachable(`The file in "${place.key}" changed while it was being read.`);
+  }
+  return (work) => originals.use(place, reference.version, work).finally(verify);
+}

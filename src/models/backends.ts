@@ -1,0 +1,39 @@
+import type { Tx } from "../catalog/database.ts";
+import { listResources, type Resource } from "../catalog/resources.ts";
+import {
+  backendSettings,
+  type BackendSettings,
+  type ModelRole,
+  openaiCompatible,
+} from "../resources/openai-compatible.ts";
+
+export interface Backend {
+  resource: Resource;
+  settings: BackendSettings;
+}
+
+/** A backend, and its model for one role. */
+export interface Serving extends Backend {
+  model: string;
+  machine: string;
+}
+
+/** Backends at one origin share a machine, whichever tenants they belong to. */
+export function machineOf({ base_url }: BackendSettings): string {
+  return new URL(base_url).origin.replace("//localhost", "//127.0.0.1");
+}
+
+/** The default first, then by key. */
+export async function backendsOf(tx: Tx): Promise<Backend[]> {
+  return (await listResources(tx))
+    .filter(({ type, archived }) => type === openaiCompatible.type && !archived)
+    .map((resource) => ({ resource, settings: backendSettings.parse(resource.settings) }));
+}
+
+export function serving(backends: Backend[], role: ModelRole): Serving | undefined {
+  for (const backend of backends) {
+    const model = backend.settings.models[role];
+    if (model) return { ...backend, model, machine: machineOf(backend.settings) };
+  }
+  return undefined;
+}

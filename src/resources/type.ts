@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Network } from "../net/network.ts";
+import type { Source, Store } from "./source.ts";
+
+/** What a resource is given in order to reach its thing. */
+export interface Surroundings {
+  key: string;
+  network: Network;
+  dataDir: string;
+}
+
+/** Who is attaching a resource, and what the operator allows them. */
+export interface Applicant {
+  isAdmin: boolean;
+  /** The tenant's own folders under XIXO_FILESYSTEM_ROOTS. */
+  ownFolders: string[];
+}
+
+/** An attached resource, ready for use. Making one connects to nothing yet. */
+export interface Connection {
+  /** Throws `Unreachable` unless it works. May return something that a person should know all the same. */
+  check(signal: AbortSignal): Promise<string | undefined>;
+  source?: Source;
+  /** Set when it may be written to. */
+  store?: Store;
+}
+
+/** One declaration gives a type its validation, its form and its docs. */
+export interface ResourceType<Settings = Record<string, unknown>, C extends Connection = Connection> {
+  type: string;
+  summary: string;
+  settings: z.ZodObject & z.ZodType<Settings>;
+  /** Refuses settings that this caller may not attach, beyond the check of each `address`. Returns those to keep. */
+  admit?(settings: Settings, applicant: Applicant): Promise<Settings>;
+  connect(settings: Settings, surroundings: Surroundings): C;
+}
+
+export const resourceType = <Settings, C extends Connection>(declared: ResourceType<Settings, C>) => declared;
+
+/** A setting that is encrypted at rest, and never shown again. */
+export const secret = (description: string) => z.string().trim().min(1).meta({ description, secret: true });
+
+/** A setting that says where the secrets are sent. It passes the address check, and changing it drops the secrets. */
+export const address = (description: string, protocol = /^https?$/) =>
+  z
+    .url({ protocol })
+    .refine((url) => !URL.parse(url)?.password, "Give the password in its own setting, not in the URL.")
+    .meta({ description, address: true });
+
+/** The names of a type's settings that were declared with `secret` or with `address`. */
+export function settingsMarked({ settings }: Pick<ResourceType, "settings">, mark: "secret" | "address"): string[] {
+  const { properties = {} } = z.toJSONSchema(settings, { io: "input" });
+  return Object.keys(properties).filter((name) => (properties[name] as Record<string, unknown>)[mark]);
+}

@@ -1,0 +1,34 @@
+import type { Tx } from "../catalog/database.ts";
+import { addEdges, removeEdges } from "../catalog/edges.ts";
+import { getFeed, lockFeed } from "../catalog/feeds.ts";
+import { Refusal } from "../catalog/refusal.ts";
+import { tagFeeds, tagKey, tagsAmong } from "../catalog/tags.ts";
+import { indexFeed } from "./indexing.ts";
+
+interface Connections {
+  /** Who makes the change: a step, or a person. */
+  step: string;
+  tags?: string[];
+  feeds?: number[];
+  remove?: boolean;
+}
+
+const MAX_TAG = 100;
+
+function refuse(message: string): never {
+  throw new Refusal("invalid", "cannot_connect", message);
+}
+
+/** Adds or removes a feed's edges, and tells search. */
+export async function connectFeed(tx: Tx, feedId: number, { step, tags = [], feeds = [], remove }: Connections) {
+  const { type } = await lockFeed(tx, feedId);
+  if (type === "xixo:tag" || type === "xixo:mime") refuse("Connect the feed to the tag, and not the tag to the feed.");
+  if (feeds.includes(feedId)) refuse("A feed cannot be connected to itself.");
+  const keys = tags.map(tagKey);
+  if (keys.some((key) => !key || key.length > MAX_TAG)) refuse(`A tag has from 1 to ${MAX_TAG} characters.`);
+  for (const id of feeds) await getFeed(tx, id);
+
+  if (remove) await removeEdges(tx, feedId, step, [...feeds, ...(await tagsAmong(tx, keys)).map(({ id }) => id)]);
+  else await addEdges(tx, feedId, step, [...feeds, ...(await tagFeeds(tx, keys))]);
+  await indexFeed(tx, feedId);
+}

@@ -1,0 +1,11 @@
+import { CancellationScope } from "@temporalio/workflow";
+import type { RunRef } from "../intake/contract.ts";
+import { quick, slow } from "./activities.ts";
+import { conclude, endingOf } from "./ending.ts";
+
+async function asRun(ref: RunRef, work: Promise<unknown>): Promise<string> {
+  const ending = await endingOf(work);
+  return conclude(await CancellationScope.nonCancellable(() => quick.finishRun(ref, ending)));
+}
+
+export const sync = (ref: RunRef) => asRun(ref, slow.walk(ref));
