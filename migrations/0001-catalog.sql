@@ -81,6 +81,8 @@ create table feeds (
   mime text,
   -- The path that it was uploaded to. Its reference says where it is stored, which may differ.
   path text,
+  -- The URL that it was fetched from, or that it is a snapshot of.
+  source text,
   -- Its newest bytes, and their name in the staging folder until they are placed.
   digest text,
   size bigint,
@@ -236,6 +238,8 @@ create table runs (
   status text not null default 'queued',
   error text,
   feed_id bigint references feeds on delete set null,
+  -- What a fetch or a snapshot was asked for. A URL may hold a secret, so it stays here and out of Temporal.
+  request jsonb,
   -- Where its walk goes on, and what that has found so far.
   cursor jsonb,
   seen integer not null default 0,

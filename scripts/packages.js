@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import which from "which";
 import { run, succeeds } from "./run.js";
 
@@ -7,6 +8,7 @@ import { run, succeeds } from "./run.js";
  * @property {() => boolean} present
  * @property {string} debian
  * @property {string} [brew]
+ * @property {string} [service] a system service that Debian would start with it, and that is not wanted
  * @property {boolean} [optional] the service starts without it
  */
 
@@ -20,6 +22,11 @@ const APT_SCRIPT = `
   mkdir -p "$(dirname ${NO_CLUSTER})" && echo 'create_main_cluster = false' > ${NO_CLUSTER}
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" > /dev/null`;
+
+/** @type {(service: string) => string} */
+const turnOff = (service) => `
+  if [ -d /run/systemd/system ]; then systemctl disable --now ${service}.socket ${service}.service
+  else invoke-rc.d ${service} stop; update-rc.d ${service} disable; fi > /dev/null 2>&1`;
 
 /**
  * Installs the packages that are missing. Where it may not, it gives the command that would.
@@ -55,7 +62,9 @@ function installCommand(packages) {
     return !root && onPath("brew") ? ["brew", ["install", ...packageNames(packages, "brew")]] : undefined;
   }
   if (!onPath("apt-get")) return undefined;
-  const script = ["-c", APT_SCRIPT, "sh", ...packageNames(packages, "debian")];
+  // A service that the machine had before is its owner's.
+  const services = packages.flatMap(({ service }) => (service && !existsSync(`/etc/init.d/${service}`) ? service : []));
+  const script = ["-c", APT_SCRIPT + services.map(turnOff).join(""), "sh", ...packageNames(packages, "debian")];
   if (root) return ["sh", script];
   return succeeds("sudo", ["-n", "true"]) ? ["sudo", ["-n", "sh", ...script]] : undefined;
 }

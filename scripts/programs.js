@@ -25,6 +25,7 @@ export async function setUpPrograms() {
     // exiftool needs the modules that come with a full Perl, as cpan does.
     { name: "Perl", present: () => onPath("cpan"), debian: "perl", brew: "perl" },
     { name: "ps", present: () => onPath("ps"), debian: "procps" },
+    { name: "git", present: () => onPath("git"), debian: "git ca-certificates", brew: "git", optional: true },
     { name: "ffmpeg", present: () => onPath("ffmpeg"), debian: "ffmpeg", brew: "ffmpeg", optional: true },
     {
       name: "Chromium",

@@ -45,6 +45,7 @@ try {
   await unlessFresh("dist/.built", ["src", "package-lock.json", "tsconfig.json", "tsconfig.build.json"], build);
   const { setUpPrograms } = await import("./programs.js");
   await setUpPrograms();
+  if (process.argv.includes("--tests")) await (await import("./test-servers.js")).setUpTestServers();
 } catch (error) {
   console.error(`Set-up stopped. ${error instanceof Error ? error.message : String(error)}`);
   process.exit(1);

@@ -6,6 +6,7 @@ import { openChildren } from "./children.ts";
 import { AGENT } from "./considering.ts";
 import { asFailure } from "./failures.ts";
 import { joinLane, runErrand } from "./lanes.ts";
+import { place, planPlace } from "./place.ts";
 import { plan } from "./plan.ts";
 import { runStep, type StepRef } from "./runner.ts";
 import { finishRun } from "./runs.ts";
@@ -13,6 +14,7 @@ import type { Services } from "./services.ts";
 import { filing, finish } from "./settling.ts";
 import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
+import { download, render } from "./web.ts";
 
 export type Activities = ReturnType<typeof createActivities>;
 export type ErrandActivities = ReturnType<typeof createErrandActivities>;
@@ -58,11 +60,15 @@ export function createActivities(services: Services) {
     releaseSlot: activity(releaseSlot),
     checkDeadline: activity(checkDeadline),
     openChildren: activity(openChildren),
+    planPlace: activity(planPlace),
+    place: activity(place),
     filing: activity(filing),
     joinLane: activity(joinLane),
     placement: activity(placeStaged),
     finish: activity(finish),
     walk: activity(walk),
+    download: activity(download),
+    render: activity(render),
     finishRun: activity(finishRun),
   };
 }

@@ -14,6 +14,7 @@ import { bytesOfFeed } from "../intake/bytes.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { backendsOf } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
+import { photoNamerOf } from "./place.ts";
 import { basisOf, validResults } from "./reuse.ts";
 import { asFile, lockAnalysis, type Services, whileOpen } from "./services.ts";
 import { refreshOriginal } from "./source.ts";
@@ -33,6 +34,8 @@ export interface Plan {
   returning: boolean;
   hasChildren: boolean;
   hasBackend: boolean;
+  /** It may have a position, and the tenant has a resource that names it. */
+  hasPlaces: boolean;
 }
 
 /** The first activity. It reuses every result that is still valid, and says what is left to do. */
@@ -103,6 +106,7 @@ async function planSteps(tx: Tx, analysis: Analysis, feed: FileFeed, mime: strin
       .map(({ name, after = [], quickBelow = 0 }) => ({ name, after, quick: feed.size < quickBelow })),
     returning: feed.staged !== null && (await originalOf(tx, feed.id)) !== undefined,
     hasChildren: steps.some(({ name }) => name === "children"),
+    hasPlaces: steps.some(({ name }) => name === "location") && (await photoNamerOf(tx)) !== undefined,
     hasBackend: (await backendsOf(tx)).length > 0,
   };
 }

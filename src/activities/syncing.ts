@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { NOW, toJson, type Tx } from "../catalog/database.ts";
 import { getResource, recordHealth, type Resource, updateResource } from "../catalog/resources.ts";
 import { endRun, type Run, updateOpenRun } from "../catalog/runs.ts";
-import { dueForAnalysis, markGone, unseenBy } from "../catalog/synced.ts";
+import { dueForAnalysis, knownAt, markGone, unseenBy } from "../catalog/synced.ts";
 import type { RunRef } from "../intake/contract.ts";
 import { passSlots } from "../intake/slots.ts";
 import { queueInBulk, recordEntries } from "../intake/syncing.ts";
@@ -17,7 +17,11 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
     run,
     resource: await getResource(tx, run.resource_id ?? 0),
   }));
-  const from = { cursor: run.cursor ?? undefined, since: resource.since ?? undefined };
+  async function known(paths: string[]) {
+    const references = await services.catalog.asTenant(ref.tenantId, (tx) => knownAt(tx, resource.id, paths));
+    return new Map(references.map(({ path, version }) => [path, version]));
+  }
+  const from = { cursor: run.cursor ?? undefined, since: resource.since ?? undefined, known };
   try {
     const pages = services.resources.source(resource).walk(from, cancellationSignal());
     try {

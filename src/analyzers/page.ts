@@ -19,6 +19,8 @@ const snapshotSchema = z.object({
   title: z.string(),
   text: z.string(),
   taken_at: z.string().optional(),
+  /** Why something that the page asked for is not in the picture. */
+  refused: z.array(z.string()).optional(),
 });
 
 export type Snapshot = z.infer<typeof snapshotSchema>;
@@ -36,8 +38,10 @@ export async function snapshotFile(screenshot: Buffer, snapshot: Snapshot): Prom
   return (await picture(screenshot)).withXmp(xmp).png().toBuffer();
 }
 
+const openCapture = (input: Input) => openImage({ ...input, mime: "image/png" });
+
 async function open(input: Input) {
-  const { width, height, xmp = Buffer.alloc(0) } = await (await openImage(input)).metadata();
+  const { width, height, xmp = Buffer.alloc(0) } = await (await openCapture(input)).metadata();
   const json = (await elementsOf(xmp)).find(({ name }) => name === "snapshot")?.text;
   if (!json) throw new Error("The picture is not a snapshot: it carries no page.");
   return { ...snapshotSchema.parse(JSON.parse(json)), width, height };
@@ -55,7 +59,7 @@ async function text(input: Input): Promise<Text> {
 
 /** The thumbnail is the top of the page, cut square. The hi-res image keeps the page's full length. */
 async function previews(input: Input): Promise<Preview[]> {
-  const capture = (await openImage(input)).flatten({ background: "white" });
+  const capture = (await openCapture(input)).flatten({ background: "white" });
   async function render(role: Preview["role"], size: ResizeOptions) {
     const file = join(input.scratch, `${role}.jpg`);
     const { width, height } = await capture.clone().resize(size).jpeg({ quality: 82 }).toFile(file);
@@ -73,7 +77,7 @@ export const page: Analyzer = {
   name: "Page",
   claims: (mime) => mime === PAGE_TYPE,
   steps: [
-    { ...derived(QUICK, openImage), read: previews },
+    { ...derived(QUICK, openCapture), read: previews },
     { name: "page", quickBelow: Infinity, read: details },
     { name: "text", quickBelow: Infinity, read: text },
   ],

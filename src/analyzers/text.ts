@@ -6,7 +6,7 @@ import { htmlToText } from "./html.ts";
 import { MB, requireWithin } from "./limits.ts";
 import { metadata } from "./metadata.ts";
 
-const isHtml = (mime: string) => mime === "text/html" || mime === "application/xhtml+xml";
+export const isHtml = (mime: string) => mime === "text/html" || mime === "application/xhtml+xml";
 
 export async function readText({ path, size, mime }: Input): Promise<Text> {
   if (!looksPrintable(await headOf(path))) throw new Error("The file is named as text, but holds binary data.");

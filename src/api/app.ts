@@ -15,10 +15,12 @@ import { resourceRoutes } from "./routes/resources.ts";
 import { runRoutes } from "./routes/runs.ts";
 import { searchRoutes } from "./routes/search.ts";
 import { tenantRoutes } from "./routes/tenants.ts";
+import { webRoutes } from "./routes/web.ts";
 import type { Services } from "./services.ts";
 
 const ROUTES: Route[] = [
   ...addingRoutes,
+  ...webRoutes,
   ...feedRoutes,
   ...edgeRoutes,
   ...referenceRoutes,

@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import multer, { MulterError, type StorageEngine } from "multer";
 import { Refusal } from "../catalog/refusal.ts";
 import type { StagedBytes } from "../intake/staging.ts";
+import { Unreachable } from "../resources/source.ts";
 import type { Call } from "./route.ts";
 
 /** Room for the form's other fields and boundaries. */
@@ -39,7 +40,7 @@ export async function receiveUpload({
     await receiving?.then(({ staged }) => staging.remove(staged)).catch(() => undefined);
     if (error instanceof MulterError && error.code === "LIMIT_FILE_SIZE") throw tooLarge;
     const { syscall, message } = error as NodeJS.ErrnoException;
-    if (syscall) throw error;
+    if (syscall || error instanceof Unreachable) throw error;
     throw new Refusal(
       "invalid",
       "no_file",

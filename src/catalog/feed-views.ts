@@ -37,7 +37,7 @@ const lastAnalysis = (feeds: Feeds, statuses: Status[]) =>
 const views = (tx: Tx) =>
   tx.selectFrom("feeds").select((feeds) => [
     ...(["id", "type", "key", "mime", "size", "digest", "parent_id", "timeout_seconds"] as const),
-    ...(["created_at", "changed_at"] as const),
+    ...(["source", "created_at", "changed_at"] as const),
     feeds.fn.coalesce("title", "key").as("title"),
     PATH.as("path"),
     sql<string | null>`(
@@ -59,6 +59,7 @@ const views = (tx: Tx) =>
         .innerJoin("resources", "resources.id", "resource_id")
         .select(["reference.id", "role", "resources.key as resource", "reference.path", "reference.mime"])
         .select(sql<boolean>`gone_at is not null`.as("gone"))
+        .select(sql<string | null>`case role when 'original' then feeds.source end`.as("source"))
         .whereRef("feed_id", "=", "feeds.id")
         .orderBy(sql`role <> 'original', role`),
     ).as("references"),

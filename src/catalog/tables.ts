@@ -3,7 +3,7 @@ import type { ColumnType, Generated } from "kysely";
 export const FEED_TYPES = ["xixo:file", "xixo:note", "xixo:address", "xixo:tag", "xixo:mime"] as const;
 export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask"] as const;
 export const STATUSES = ["queued", "running", "done", "failed", "cancelled", "gated"] as const;
-export const RUN_KINDS = ["sync"] as const;
+export const RUN_KINDS = ["sync", "fetch", "snapshot"] as const;
 export const ROLES = ["original", "thumbnail", "hires"] as const;
 
 export type FeedType = (typeof FEED_TYPES)[number];
@@ -67,6 +67,7 @@ export interface Tables {
     title: string | null;
     mime: string | null;
     path: string | null;
+    source: string | null;
     digest: string | null;
     size: number | null;
     staged: string | null;
@@ -132,6 +133,7 @@ export interface Tables {
     status: Generated<Status>;
     error: string | null;
     feed_id: number | null;
+    request: Json<unknown, string | null | undefined>;
     cursor: Json<unknown, string | null | undefined>;
     seen: Generated<number>;
     changed: Generated<number>;

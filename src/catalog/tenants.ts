@@ -20,7 +20,7 @@ export const tenantSettings = z.strictObject({
 
 export type TenantSettings = z.infer<typeof tenantSettings>;
 
-const DEFAULTS: TenantSettings = {
+export const DEFAULTS: TenantSettings = {
   thumbnail_width: 320,
   hires_size: 1500,
   ocr_languages: ["eng"],
@@ -48,7 +48,11 @@ export async function createTenant<T>(catalog: Catalog, key: string, furnish: (t
       internal: name !== "files",
       default_storage: name === "files",
     });
-    await tx.insertInto("resources").values(["files", "children", "derived"].map(store)).execute();
+    const web = { tenant_id: tenant.id, key: "web", type: "web", settings: toJson({}) };
+    await tx
+      .insertInto("resources")
+      .values([...["files", "children", "derived"].map(store), web])
+      .execute();
     return furnish(tx, tenant.id);
   });
 }

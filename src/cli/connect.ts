@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import type { Logger } from "pino";
 import { startReaders } from "../analyzers/readers/pool.ts";
+import { aloneIn } from "../catalog/alone.ts";
 import { instanceId, openCatalog } from "../catalog/database.ts";
 import { migrate } from "../catalog/migrate.ts";
 import { createVault } from "../catalog/secrets.ts";
@@ -11,13 +12,16 @@ import { startPostgres } from "../embedded/postgres.ts";
 import { CannotStart, type Server } from "../embedded/processes.ts";
 import { startTemporal } from "../embedded/temporal.ts";
 import { createOriginals } from "../intake/originals.ts";
+import { pageReader } from "../intake/page-reader.ts";
 import type { Intake } from "../intake/services.ts";
 import { openStaging } from "../intake/staging.ts";
 import { createWorkflows, registerSearchAttributes } from "../intake/workflows.ts";
 import { createNetwork } from "../net/network.ts";
+import { createBrowser } from "../programs/browser.ts";
 import { createResources } from "../resources/index.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
+import { stagingBucketFor } from "./staging.ts";
 
 export interface Addresses {
   databaseUrl: string;
@@ -77,16 +81,26 @@ export async function connect(
 
   const resources = createResources({
     dataDir: folder,
+    alone: aloneIn(catalog),
     vault: createVault(settings.XIXO_SECRET_KEY ?? (await keptSecret(join(folder, "secret.key"))).secret),
     network: createNetwork({
       allowPrivate: settings.XIXO_ALLOW_PRIVATE_FETCH,
       privateOrigins: settings.XIXO_PRIVATE_ORIGINS,
     }),
+    s3Network: createNetwork({
+      allowPrivate: settings.XIXO_ALLOW_PRIVATE_FETCH,
+      privateOrigins: [...settings.XIXO_PRIVATE_ORIGINS, ...settings.XIXO_S3_ORIGINS],
+    }),
+    webTools: { browser: createBrowser({ program: settings.XIXO_CHROMIUM }), textOf: pageReader({ readers, scratch }) },
   });
+  lifetime.onStop(resources.close);
+
+  const bucket = settings.stagingBucket && stagingBucketFor(settings.stagingBucket, instance);
+  await bucket?.check().catch(unreachable("the staging bucket"));
 
   return {
     ...{ catalog, resources, readers, scratch },
-    staging: await openStaging(join(folder, "staging", instance)),
+    staging: await openStaging(join(folder, "staging", instance), bucket),
     originals: createOriginals({ resources, scratch }),
     workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,

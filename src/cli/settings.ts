@@ -3,6 +3,7 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { CannotStart } from "../embedded/processes.ts";
 import { backendIn } from "./backend.ts";
+import { stagingBucketIn } from "./staging.ts";
 
 const port = (usual: number) => z.coerce.number().int().min(1).max(65_535).default(usual);
 
@@ -35,8 +36,10 @@ const environment = z.object({
   ANALYSIS_PER_TENANT: z.coerce.number().int().min(1).default(2),
   XIXO_MAX_UPLOAD_MB: z.coerce.number().positive().default(10_240),
   XIXO_SECRET_KEY: z.string().min(16).optional(),
+  XIXO_CHROMIUM: z.string().optional(),
   XIXO_ALLOW_PRIVATE_FETCH: z.stringbool().default(false),
   XIXO_PRIVATE_ORIGINS: origins,
+  XIXO_S3_ORIGINS: origins,
   XIXO_FILESYSTEM_ROOTS: list(
     new RegExp(`[,${delimiter}]`),
     z.string().overwrite((root) => resolve(root)),
@@ -49,6 +52,6 @@ export type Settings = ReturnType<typeof readEnvironment>;
 export function readEnvironment(env: NodeJS.ProcessEnv) {
   const set = Object.fromEntries(Object.entries(env).filter(([, value]) => value));
   const parsed = environment.safeParse(set);
-  if (parsed.success) return { ...parsed.data, backend: backendIn(set) };
+  if (parsed.success) return { ...parsed.data, backend: backendIn(set), stagingBucket: stagingBucketIn(set) };
   throw new CannotStart(parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join("\n"));
 }

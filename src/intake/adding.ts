@@ -21,11 +21,14 @@ export type Added =
 interface Addition {
   type: FeedType;
   title?: string;
+  source?: string;
   bytes: StagedBytes;
   /** An agent that filed the notes of agents could go on writing them for ever. */
   considered?: boolean;
   /** Locks the path that it goes to. */
   claimPath(tx: Tx): Promise<{ path: string; holder?: Feed }>;
+  /** Saves more in the same transaction, given the feed or its twin. */
+  alongside?(tx: Tx, feedId: number): Promise<void>;
 }
 
 const MAX_NOTE_BYTES = 1024 * 1024;
@@ -53,28 +56,32 @@ export async function addNote(
       .split(/[\r\n]/, 1)[0] ?? "";
   const title = storable((note.title?.trim() || firstLine).slice(0, MAX_TITLE)).trim();
 
-  async function claimPath(tx: Tx) {
-    for (let copy = 1; ; copy++) {
-      const claimed = await claim(tx, notePath(title, new Date(), copy));
-      if (!claimed.holder) return claimed;
-    }
-  }
+  const claimPath = (tx: Tx) => claimFree(tx, (copy) => notePath(title, new Date(), copy));
   const bytes = await intake.staging.receive(Readable.from([Buffer.from(body)]));
   return add(intake, tenantId, { type: "xixo:note", title, bytes, claimPath, considered: !note.byAgent });
 }
 
-async function claim(tx: Tx, path: string) {
+export async function claim(tx: Tx, path: string) {
   await lock(tx, `path ${path}`);
   return { path, holder: await lockFeedAt(tx, path) };
 }
 
-async function add(intake: Intake, tenantId: number, addition: Addition): Promise<Added> {
-  const { bytes, type, title } = addition;
+/** Locks the first of a series of paths that no feed has. */
+export async function claimFree(tx: Tx, pathOf: (copy: number) => string) {
+  for (let copy = 1; ; copy++) {
+    const claimed = await claim(tx, pathOf(copy));
+    if (!claimed.holder) return claimed;
+  }
+}
+
+export async function add(intake: Intake, tenantId: number, addition: Addition): Promise<Added> {
+  const { bytes, type, title, source } = addition;
   const accept = async (tx: Tx) => {
     await lock(tx, `digest ${bytes.digest}`);
     const { path, holder } = await addition.claimPath(tx);
     const twin = await twinOf(intake, tx, addition);
     if (twin) {
+      await addition.alongside?.(tx, twin.id);
       return {
         added: {
           duplicate: true,
@@ -91,7 +98,8 @@ async function add(intake: Intake, tenantId: number, addition: Addition): Promis
     }
     const feed = holder
       ? await replaceBytes(tx, holder.id, bytes)
-      : await createFeed(tx, { type, key: posix.basename(path), title, mime, path, ...bytes });
+      : await createFeed(tx, { type, key: posix.basename(path), title, mime, path, source, ...bytes });
+    await addition.alongside?.(tx, feed.id);
     const analysis = await openAnalysis(intake, tx, feed.id, { cause: "upload", considered: addition.considered });
     const added = { feed_id: feed.id, type: feed.type, mime, path, analysis_id: analysis.id };
     return { added, analysis, unused: holder?.staged };

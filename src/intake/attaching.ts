@@ -82,11 +82,14 @@ function changedSettings(intake: Intake, grant: Grant, resource: Resource, chang
 async function admit(intake: Intake, grant: Grant, type: ResourceType, given: Settings): Promise<Settings> {
   const { settings } = validated(z.object({ settings: type.settings }), { settings: given });
   for (const name of settingsMarked(type, "address").filter((name) => settings[name])) {
-    await intake.resources.network.pin(new URL(settings[name] as string)).catch((error: unknown) => {
-      throw error instanceof RefusedAddress
-        ? new Refusal("invalid", "address_refused", `${name}: ${error.message}`)
-        : error;
-    });
+    await intake.resources
+      .networkFor(type)
+      .pin(new URL(settings[name] as string))
+      .catch((error: unknown) => {
+        throw error instanceof RefusedAddress
+          ? new Refusal("invalid", "address_refused", `${name}: ${error.message}`)
+          : error;
+      });
   }
   const tenant = await intake.catalog.asTenant(grant.tenantId, tenantKeyOf);
   const ownFolders = intake.filesystemRoots.map((root) => join(root, tenant));

@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import type { Tx } from "../catalog/database.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { originalOf, type Reference } from "../catalog/references.ts";
@@ -12,11 +11,7 @@ import type { Intake } from "./services.ts";
 export type WithBytes = <T>(work: (file: string) => Promise<T>) => Promise<T>;
 
 export async function bytesOfFeed(intake: Intake, tx: Tx, feed: Feed): Promise<WithBytes> {
-  if (feed.staged) {
-    const file = intake.staging.pathOf(feed.staged);
-    const verify = () => stat(file).catch(() => Promise.reject(new Unreachable("The staged file cannot be reached.")));
-    return (work) => work(file).finally(verify);
-  }
+  if (feed.staged) return stagedBytes(intake, feed.staged);
   const original = await originalOf(tx, feed.id);
   if (!original) throw new Unreachable("The feed has no original.");
   return bytesAt(intake, tx, original);
@@ -29,4 +24,13 @@ export async function bytesAt({ originals }: Intake, tx: Tx, reference: Referenc
     throw new Unreachable(`The file in "${place.key}" changed while it was being read.`);
   }
   return (work) => originals.use(place, reference.version, work).finally(verify);
+}
+
+/** Staged bytes never change, so their name serves as their version. */
+function stagedBytes({ originals, staging }: Intake, staged: string): WithBytes {
+  const place = staging.placeOf(staged);
+  async function verify() {
+    if (!(await place.source.find(staged))) throw new Unreachable("The staged file cannot be reached.");
+  }
+  return (work) => originals.use(place, staged, work).finally(verify);
 }

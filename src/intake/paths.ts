@@ -26,12 +26,16 @@ export function usablePath(given: string): string {
   return path;
 }
 
+export const stemOf = (name: string) => slugify(name, { decamelize: false }).slice(0, MAX_STEM).replace(/-$/, "");
+
 /** A path such as notes/20270104T170057-shopping-list.md. A `copy` number tells apart two in the same second. */
-export function notePath(title: string, at: Date, copy: number): string {
+export function timedPath(folder: string, stem: string, extension: string, at: Date, copy: number): string {
   const time = at.toISOString().replace(/[-:]|\..*/g, "");
-  const stem = slugify(title, { decamelize: false }).slice(0, MAX_STEM).replace(/-$/, "") || "note";
-  return `notes/${time}-${stem}${copy > 1 ? `-${copy}` : ""}.md`;
+  return `${folder}/${time}-${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`;
 }
+
+export const notePath = (title: string, at: Date, copy: number) =>
+  timedPath("notes", stemOf(title) || "note", "md", at, copy);
 
 /** The paths to try for a feed's file, best first and without end: its own, then with the feed's id in the name. */
 export function* storagePaths(path: string, feedId: number): Generator<string> {

@@ -76,7 +76,9 @@ async function place(intake: Intake, tx: Tx, feed: StagedFeed, choice: Choice) {
 
   const { resource, by, reason } = chosen;
   const own = original?.resource_id === resource.id ? original : undefined;
-  const { path, version } = await write(intake, tx, feed, resource, own);
+  const { path, version } = await intake.originals.use(intake.staging.placeOf(feed.staged), feed.staged, (file) =>
+    write(intake, tx, feed, file, resource, own),
+  );
   const { id: feed_id, mime, digest } = feed;
   await saveReference(tx, { feed_id, resource_id: resource.id, role: "original", path, mime, version, digest });
   await updateFeed(tx, feed.id, { staged: null });
@@ -97,7 +99,14 @@ function choose(candidates: Resource[], original: Reference | undefined, choice:
 }
 
 /** Writes to the first path that is free, or that holds the bytes which xixo last wrote there for this feed. */
-async function write(intake: Intake, tx: Tx, feed: StagedFeed, resource: Resource, own?: Reference) {
+export async function write(
+  intake: Intake,
+  tx: Tx,
+  feed: Pick<StagedFeed, "id" | "path" | "digest">,
+  file: string,
+  resource: Resource,
+  own?: Reference,
+) {
   const store = intake.resources.store(resource);
   // A sync of this store must not take the file for a stranger's before its reference is saved.
   await lockShared(tx, `store ${resource.id}`);
@@ -107,14 +116,14 @@ async function write(intake: Intake, tx: Tx, feed: StagedFeed, resource: Resourc
     await lock(tx, `store ${resource.id} ${path.toLowerCase()}`);
     const holder = await referenceAt(tx, resource.id, path);
     if (holder && holder.feed_id !== feed.id) return undefined;
-    const source = intake.staging.pathOf(feed.staged);
-    const written = await store.write(path, source, { replace: false });
+    const put = (replace: boolean) => store.write(path, file, { replace });
+    const written = await put(false);
     if (written) return written;
 
     const there = await intake.originals.inspect({ ...resource, source: store, path }, holder);
     // An attempt that was cut off before its commit has already written it.
     if (there?.digest === feed.digest) return there.version;
-    return there && there.digest === holder?.digest ? store.write(path, source, { replace: true }) : undefined;
+    return there && there.digest === holder?.digest ? put(true) : undefined;
   }
 
   const paths = storagePaths(feed.path, feed.id);

@@ -1,10 +1,13 @@
 import { createHash, randomUUID } from "node:crypto";
-import { createWriteStream } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
-import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { folderAt } from "../resources/filesystem/folder.ts";
 import { flush } from "../resources/filesystem/writing.ts";
+import type { Bucket } from "../resources/s3/bucket.ts";
+import { Unreachable } from "../resources/source.ts";
+import type { Place } from "./originals.ts";
 
 export interface StagedBytes {
   staged: string;
@@ -14,17 +17,34 @@ export interface StagedBytes {
 
 export type Staging = Awaited<ReturnType<typeof openStaging>>;
 
-/** The folder that holds accepted bytes until they are placed. */
-export async function openStaging(folder: string) {
+/** S3 dates an object from when its upload began, and by its own clock, so one that has just arrived may look old. */
+const BUCKET_GRACE_MS = 24 * 60 * 60 * 1000;
+
+/** Holds accepted bytes until they are placed: in a folder, or in a bucket that they reach by way of that folder. */
+export async function openStaging(folder: string, bucket?: Bucket) {
   await mkdir(folder, { recursive: true });
-  const pathOf = (staged: string) => join(folder, staged);
-  const remove = (staged: string) => rm(pathOf(staged), { force: true });
+  const disk = folderAt({ key: "staging", root: folder, own: true, dataDir: folder });
+  const removeFile = (staged: string) => rm(disk.localPath(staged), { force: true });
+
+  async function moveToBucket(target: Bucket, staged: string) {
+    const version = await target.write(staged, disk.localPath(staged), { replace: true });
+    if (!version) throw new Unreachable("The staging bucket did not keep the file.");
+    await removeFile(staged);
+  }
 
   return {
-    pathOf,
-    remove,
+    /** What was staged before the service was given a bucket is still in the folder. */
+    placeOf(staged: string): Place {
+      const source = bucket && !existsSync(disk.localPath(staged)) ? bucket : disk;
+      return { id: "staging", key: "staging", source, path: staged };
+    },
 
-    /** Streams bytes to the disk, hashing them on the way. They are flushed when it returns. */
+    /** What a bucket does not delete now is left for the sweep. */
+    async remove(staged: string): Promise<void> {
+      await Promise.all([removeFile(staged), bucket?.remove(staged).catch(() => undefined)]);
+    },
+
+    /** Streams bytes in, hashing them on the way. They are flushed, or in the bucket, when it returns. */
     async receive(source: Readable): Promise<StagedBytes> {
       const staged = randomUUID();
       const hash = createHash("sha256");
@@ -37,20 +57,24 @@ export async function openStaging(folder: string) {
         }
       }
       try {
-        await pipeline(source, measured, createWriteStream(pathOf(staged), { flush: true }));
-        await flush(folder);
+        await pipeline(source, measured, createWriteStream(disk.localPath(staged), { flush: !bucket }));
+        await (bucket ? moveToBucket(bucket, staged) : flush(folder));
       } catch (error) {
-        await remove(staged);
+        await removeFile(staged);
         throw error;
       }
       return { staged, digest: hash.digest("hex"), size };
     },
 
     async untouchedSince(time: number): Promise<string[]> {
+      const before = bucket ? time - BUCKET_GRACE_MS : time;
       const names = [];
       for (const name of await readdir(folder)) {
-        const file = await stat(pathOf(name)).catch(() => undefined);
-        if (file && file.mtimeMs < time) names.push(name);
+        const file = await stat(disk.localPath(name)).catch(() => undefined);
+        if (file && file.mtimeMs < before) names.push(name);
+      }
+      for await (const page of bucket?.objects() ?? []) {
+        names.push(...page.filter(({ modified }) => modified && modified.getTime() < before).map(({ path }) => path));
       }
       return names;
     },

@@ -1,12 +1,29 @@
+import { join } from "node:path";
 import type { Resource } from "../catalog/resources.ts";
 import type { Vault } from "../catalog/secrets.ts";
 import { createNetwork, type Network } from "../net/network.ts";
 import { filesystem } from "./filesystem/index.ts";
+import { git } from "./git/index.ts";
+import { github } from "./github/index.ts";
+import { imap } from "./imap/index.ts";
+import { mcp } from "./mcp.ts";
+import { notion } from "./notion/index.ts";
 import { openaiCompatible } from "./openai-compatible.ts";
+import { places } from "./places.ts";
+import { rss } from "./rss/index.ts";
+import { s3 } from "./s3/index.ts";
+import { search } from "./search.ts";
+import { slack } from "./slack/index.ts";
 import { type Source, type Store, Unreachable } from "./source.ts";
-import { type Connection, type ResourceType, settingsMarked } from "./type.ts";
+import { type Connection, type ResourceType, settingsMarked, type Surroundings } from "./type.ts";
+import { web } from "./web/index.ts";
+import { webdav } from "./webdav/index.ts";
 
-export const RESOURCE_TYPES = [filesystem, openaiCompatible] as unknown as ResourceType[];
+export const RESOURCE_TYPES = [
+  ...[filesystem, s3, webdav],
+  ...[git, imap, rss, github, notion, slack],
+  ...[openaiCompatible, web, search, places, mcp],
+] as unknown as ResourceType[];
 
 export type Resources = ReturnType<typeof createResources>;
 
@@ -19,8 +36,17 @@ export function typeOf({ type }: { type: string }): ResourceType {
 /** An attached store takes uploads only when it says so. */
 export const takesUploads = ({ settings }: Resource) => settings.writable === true;
 
+interface Needs extends Omit<Surroundings, "key" | "cacheDir"> {
+  vault: Vault;
+  /** It allows XIXO_S3_ORIGINS as well. */
+  s3Network?: Network;
+}
+
 /** Turns resources' rows into connections, and their settings into rows. */
-export function createResources({ dataDir, vault, network }: { dataDir: string; vault: Vault; network: Network }) {
+export function createResources({ vault, network, s3Network = network, ...shared }: Needs) {
+  const networkFor = ({ type }: { type: string }) => (type === s3.type ? s3Network : network);
+  /** A resource keeps its connection until its settings change, so that it can keep its sockets too. */
+  const kept = new Map<number, { made: string; connection: Connection }>();
   const trusting = createNetwork({ allowPrivate: true });
   const ownerOf = ({ tenant_id, key }: Pick<Resource, "tenant_id" | "key">) => `${tenant_id} ${key}`;
 
@@ -31,8 +57,16 @@ export function createResources({ dataDir, vault, network }: { dataDir: string; 
     const { key, settings, from_environment } = resource;
     const secrets = secretsOf(resource);
     if (!secrets) throw new Unreachable(`The secrets of "${key}" were saved under another key. Give them again.`);
-    const surroundings = { key, dataDir, network: from_environment ? trusting : network };
-    return type.connect(type.settings.parse({ ...settings, ...secrets }) as S, surroundings);
+    const made = JSON.stringify([key, settings, secrets]);
+    const earlier = kept.get(resource.id);
+    if (earlier?.made === made) return earlier.connection as C;
+    earlier?.connection.close?.();
+
+    const cacheDir = join(shared.dataDir, "cache", String(resource.tenant_id), String(resource.id));
+    const surroundings = { ...shared, key, cacheDir, network: from_environment ? trusting : networkFor(type) };
+    const connection = type.connect(type.settings.parse({ ...settings, ...secrets }), surroundings);
+    kept.set(resource.id, { made, connection });
+    return connection;
   }
 
   const connect = (resource: Resource) => connectAs(typeOf(resource), resource);
@@ -42,7 +76,8 @@ export function createResources({ dataDir, vault, network }: { dataDir: string; 
   }
 
   return {
-    ...{ network, secretsOf, connect, connectAs },
+    ...{ network, networkFor, secretsOf, connect, connectAs },
+    close: () => kept.forEach(({ connection }) => connection.close?.()),
     source: (resource: Resource): Source => connect(resource).source ?? lacking(resource, "holds no files"),
     store: (resource: Resource): Store => connect(resource).store ?? lacking(resource, "cannot be written to"),
 

@@ -38,9 +38,12 @@ export interface Walked {
   problem?: string;
 }
 
+/** The versions that the catalog has at some paths. A record that is listed with that version needs no `content`. */
+export type Known = (paths: string[]) => Promise<Map<string, string>>;
+
 export interface Source {
   /** `cursor` is that of the last saved page, and `since` what the last whole walk returned. */
-  walk(from: { cursor?: unknown; since?: unknown }, signal: AbortSignal): AsyncGenerator<Page, Walked>;
+  walk(from: { cursor?: unknown; since?: unknown; known?: Known }, signal: AbortSignal): AsyncGenerator<Page, Walked>;
   /** What is at a path now, or undefined when the source answers and has nothing there. */
   find(path: string): Promise<Entry | undefined>;
   /** The bytes of an entry that has no `content`. */

@@ -1,12 +1,19 @@
 import { z } from "zod";
+import type { Alone } from "../catalog/alone.ts";
 import type { Network } from "../net/network.ts";
+import type { Capabilities } from "./capabilities.ts";
 import type { Source, Store } from "./source.ts";
+import type { PageText, WebTools } from "./web/tools.ts";
 
 /** What a resource is given in order to reach its thing. */
 export interface Surroundings {
   key: string;
   network: Network;
   dataDir: string;
+  /** A folder in the data folder that is this resource's alone. It may not exist yet. */
+  cacheDir: string;
+  alone: Alone;
+  webTools: WebTools;
 }
 
 /** Who is attaching a resource, and what the operator allows them. */
@@ -17,12 +24,16 @@ export interface Applicant {
 }
 
 /** An attached resource, ready for use. Making one connects to nothing yet. */
-export interface Connection {
+export interface Connection extends Partial<Capabilities> {
   /** Throws `Unreachable` unless it works. May return something that a person should know all the same. */
   check(signal: AbortSignal): Promise<string | undefined>;
   source?: Source;
   /** Set when it may be written to. */
   store?: Store;
+  /** Ends whatever it holds open between calls. */
+  close?(): void;
+  /** Throws a `Refusal` that says why a page cannot be read. */
+  readPage?(url: string, signal: AbortSignal): Promise<PageText & { url: string }>;
 }
 
 /** One declaration gives a type its validation, its form and its docs. */
@@ -44,7 +55,10 @@ export const secret = (description: string) => z.string().trim().min(1).meta({ d
 export const address = (description: string, protocol = /^https?$/) =>
   z
     .url({ protocol })
-    .refine((url) => !URL.parse(url)?.password, "Give the password in its own setting, not in the URL.")
+    .refine(
+      (url) => !URL.parse(url)?.password && !URL.parse(url)?.username,
+      "Give the name and the password in their own settings, not in the URL.",
+    )
     .meta({ description, address: true });
 
 /** The names of a type's settings that were declared with `secret` or with `address`. */

@@ -1,6 +1,6 @@
 import { CancellationScope } from "@temporalio/workflow";
 import type { AnalysisRef } from "../intake/contract.ts";
-import { quick } from "./activities.ts";
+import { quick, slow } from "./activities.ts";
 import { analyzeChildren, tellParent } from "./children.ts";
 import { withDeadline } from "./deadline.ts";
 import { conclude, endingOf } from "./ending.ts";
@@ -19,6 +19,7 @@ export async function analysis(ref: AnalysisRef, tellsParent = false): Promise<s
       await slot.take();
       if (plan.returning) await quick.placement(ref, { by: "return" });
       await runSteps(file, plan.steps, slot);
+      if (plan.hasPlaces && (await quick.planPlace(ref))) await slow.place(ref);
       await quick.filing(ref);
 
       // An analysis that kept its slot while it waits would leave none for its children, or for the files behind it.

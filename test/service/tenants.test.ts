@@ -58,7 +58,9 @@ describe("a tenant", () => {
     const ids = { feeds: feed.id, analyses: analysis.id, references: feed.references[0].id, tokens: token.id };
 
     for (const route of (await operations()).filter(({ path }) => path.includes("{id}"))) {
-      const body = { timeout: { seconds: 60 }, compute: { op: "count" }, tags: { tags: ["a"] } }[route.path.split("/").at(-1)];
+      const body = { timeout: { seconds: 60 }, compute: { op: "count" }, tags: { tags: ["a"] } }[
+        route.path.split("/").at(-1)
+      ];
       const { status } = await send(ours, route, ids[route.path.split("/")[1]] ?? 2 ** 31, body);
       expect([route.operationId, status]).toEqual([route.operationId, 404]);
     }

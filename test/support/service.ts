@@ -66,6 +66,7 @@ export function useService(settings = {}) {
     owner: clientFor("", ""),
     temporal: new Client({ connection }),
     sql: (text, ...values) => query(DATABASE_URL, text, values),
+    log: () => runs.map(({ stdout, stderr }) => stdout + stderr).join(""),
     stop: (signal?) => runs[0].stop(signal),
     async start(changes = {}) {
       runs.unshift(

@@ -4,9 +4,11 @@ import { analyzerFor, stepFor } from "../index.ts";
 import { type Sample, takeSample } from "../samples.ts";
 import { spool } from "../spool.ts";
 import type { Question } from "../tables/question.ts";
+import { readWebPage } from "../web-page.ts";
 
-/** A step, or one part of it; a question about a table; or a piece of the file for a model. */
-export type Task = { step: string; part?: Part } | { question: Question } | { sample: Sample };
+/** A step, or one part of it; a question about a table; a piece of the file for a model; or a page for the agent. */
+export type Task =
+  { step: string; part?: Part } | { question: Question } | { sample: Sample } | { webPage: { charset?: string } };
 export type Job = Task & { input: Omit<Input, "signal"> };
 
 export type Reply = ({ value: unknown } | { error: string }) & { memory: number };
@@ -14,6 +16,7 @@ export type Reply = ({ value: unknown } | { error: string }) & { memory: number 
 async function perform(job: Job): Promise<unknown> {
   const input = { ...job.input, signal: ending.signal };
   if ("sample" in job) return takeSample(input, job.sample);
+  if ("webPage" in job) return readWebPage(input, job.webPage.charset);
   if ("question" in job) {
     const analyzer = analyzerFor(input.mime);
     if (!analyzer.compute) throw new Error("There is no table to work on.");

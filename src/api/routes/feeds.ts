@@ -61,7 +61,7 @@ export const feedRoutes = [
     summary: "Analyze a feed again. Steps with a valid result are reused, unless they are forced.",
     scope: "xixo:catalog:write",
     params: byId,
-    body: z.object({ force: z.array(z.enum([...STEP_NAMES, ...MODEL_STEP_NAMES, "caption"])).default([]) }),
+    body: z.object({ force: z.array(z.enum([...STEP_NAMES, ...MODEL_STEP_NAMES, "caption", "place"])).default([]) }),
     replies: { 202: opened },
     async handle({ services, grant, params, body }) {
       return { analysis_id: await analyzeFeed(services, grant.tenantId, params.id, body.force) };
