@@ -60,6 +60,9 @@ create table resources (
   away boolean not null default false,
   problem text,
   checked_at timestamptz,
+  -- How often it is synced, and the interval that its schedule in Temporal has so far.
+  sync_seconds integer,
+  scheduled_seconds integer,
   -- When its last whole walk ended, and what the next needs in order to ask only for changes.
   synced_at timestamptz,
   since jsonb,
@@ -67,6 +70,13 @@ create table resources (
 );
 create unique index on resources (tenant_id) where default_storage;
 create unique index on resources (tenant_id) where default_backend;
+
+-- The gates that are closed, to one resource or to all of a tenant's work.
+create table gates (
+  tenant_id bigint not null default current_tenant(),
+  gate text not null,
+  resource_id bigint references resources on delete cascade
+);
 
 -- Tenants that share a model machine share its lanes, so each may know the others' models.
 create function all_backends() returns setof jsonb language sql stable security definer set search_path from current as
@@ -119,6 +129,7 @@ create table feed_references (
   unique (feed_id, role),
   unique (resource_id, path)
 );
+create index on feed_references (tenant_id) where gone_at is not null;
 
 create table record_contents (
   tenant_id bigint not null default current_tenant(),
@@ -391,7 +402,7 @@ grant usage on feeds_id_seq to xixo_tenant;
 do $$ declare name text; begin
   foreach name in array array['tokens', 'resources', 'feeds', 'feed_references', 'discarded_files', 'edges', 'analyses',
     'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages',
-    'record_contents', 'turns', 'missed', 'runs', 'run_pages']
+    'record_contents', 'turns', 'missed', 'runs', 'run_pages', 'gates']
   loop
     execute format('alter table %I enable row level security', name);
     execute format('create policy own_tenant on %I using (tenant_id = current_tenant())', name);

@@ -47,15 +47,11 @@ export const nextTurn: ErrandFinder = async (services, standing) => {
         signal: cancellationSignal(),
       };
       const save = () =>
-        whileOpen(
-          services,
-          ref,
-          async (tx) => void (await updateAnalysis(tx, analysis.id, { conversation: toJson(talk) })),
-        );
+        whileOpen(services, ref, (tx) => updateAnalysis(tx, analysis.id, { conversation: toJson(talk) }));
       const result = await takeTurn(model, caller, talk, save);
       if (result) await whileOpen(services, ref, (tx) => answer(tx, result));
     },
-    fail: async (tx, error) => void (await end(tx, { error })),
+    fail: (tx, error) => end(tx, { error }),
   };
 };
 

@@ -34,7 +34,7 @@ interface Task {
 
 /** Reuses each step whose result is still valid, up to the first that has to be asked for. */
 export const nextDescription: ErrandFinder = async (services, standing) => {
-  const { tx, ref, analysis, feed, backends, had } = standing;
+  const { tx, ref, feed, backends, had } = standing;
   if (!hasBytes(feed)) return undefined;
   const unreadable = had.some(({ name, error }) => name !== "metadata" && error?.kind === "unreadable");
   const facts = { mime: ref.mime, settings: await readSettings(tx), unreadable };

@@ -15,7 +15,7 @@ export interface Errand {
   /** Makes one call or more, and saves what each gave. It stops early when `makeWay` says so. */
   run(model: Model, makeWay: () => Promise<boolean>): Promise<void>;
   /** Records that it cannot be done in this analysis. */
-  fail(tx: Tx, error: StepError): Promise<void>;
+  fail(tx: Tx, error: StepError): Promise<unknown>;
 }
 
 /** An open analysis under its feed's lock. */

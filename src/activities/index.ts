@@ -1,6 +1,7 @@
 import { activityInfo, heartbeat } from "@temporalio/activity";
 import { STEP_NAMES } from "../analyzers/index.ts";
 import { placeStaged } from "../intake/placement.ts";
+import { syncResource } from "../intake/syncing.ts";
 import { MODEL_STEP_NAMES } from "../models/steps/index.ts";
 import { openChildren } from "./children.ts";
 import { AGENT } from "./considering.ts";
@@ -66,6 +67,7 @@ export function createActivities(services: Services) {
     joinLane: activity(joinLane),
     placement: activity(placeStaged),
     finish: activity(finish),
+    startSync: activity(syncResource),
     walk: activity(walk),
     download: activity(download),
     render: activity(render),

@@ -43,7 +43,7 @@ async function nextErrand(services: Services, ref: StepRef, tx: Tx, analysis: An
 export function joinLane(services: Services, ref: StepRef): Promise<Queueing | undefined> {
   return whileOpen(services, ref, async (tx, analysis, feed) => {
     const errand = await nextErrand(services, ref, tx, analysis, feed);
-    if (!errand) return void (await updateAnalysis(tx, analysis.id, { machine: null }));
+    if (!errand) return updateAnalysis(tx, analysis.id, { machine: null }).then(() => undefined);
     const { name, backend } = errand;
     const lane = analysis.lane === URGENT_LANE ? URGENT_LANE : laneOf(await allBackends(tx), backend);
     await updateAnalysis(tx, analysis.id, { machine: backend.machine, lane });

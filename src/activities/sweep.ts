@@ -1,13 +1,15 @@
 // Every call to Temporal follows a commit in Postgres, and a crash can fall between the two. The sweep finds what was
 // left undone and does it.
 import { type Analysis, endAnalysis, isOpen, updateAnalysis } from "../catalog/analyses.ts";
+import type { Tx } from "../catalog/database.ts";
 import { WAITING } from "../catalog/deadlines.ts";
-import { getResource } from "../catalog/resources.ts";
+import { getResource, updateResource } from "../catalog/resources.ts";
 import type { Run } from "../catalog/runs.ts";
 import {
   forgetDiscarded,
   openRuns,
   overdueInQueue,
+  schedulesToChange,
   stagedInUse,
   tenantsWaitingForSlots,
   unreferencedFiles,
@@ -33,6 +35,10 @@ export async function sweep(services: Services): Promise<void> {
 
   for (const analysis of await unsettledAnalyses(catalog)) await reconcile(services, analysis).catch(report);
   for (const run of await openRuns(catalog)) await reconcileRun(services, run).catch(report);
+  for (const resource of await schedulesToChange(catalog)) {
+    const record = (tx: Tx) => updateResource(tx, resource.id, { scheduled_seconds: resource.seconds });
+    await services.workflows.scheduleSync(resource).then(() => catalog.asTenant(resource.tenant_id, record), report);
+  }
   for (const ref of await overdueInQueue(catalog)) await checkDeadline(services, ref).catch(report);
   for (const tenantId of await tenantsWaitingForSlots(catalog)) await passSlots(services, tenantId);
   for (const { id, tenant_id, resource_id, path, in_use } of await unreferencedFiles(catalog)) {

@@ -1,15 +1,17 @@
 import { cancellationSignal } from "@temporalio/activity";
 import { sql } from "kysely";
 import { NOW, toJson, type Tx } from "../catalog/database.ts";
+import { isClosed, whyGated } from "../catalog/gates.ts";
 import { getResource, recordHealth, type Resource, updateResource } from "../catalog/resources.ts";
 import { endRun, type Run, updateOpenRun } from "../catalog/runs.ts";
 import { dueForAnalysis, knownAt, markGone, unseenBy } from "../catalog/synced.ts";
 import type { RunRef } from "../intake/contract.ts";
 import { passSlots } from "../intake/slots.ts";
 import { queueInBulk, recordEntries } from "../intake/syncing.ts";
+import { isClutter } from "../resources/filesystem/walk.ts";
 import { type Page, Unreachable, type Walked } from "../resources/source.ts";
 import { whileRunning } from "./runs.ts";
-import type { Services } from "./services.ts";
+import { type Services, Stopped } from "./services.ts";
 
 /** Walks a resource from its last saved page to its end. Its checkpoints are in Postgres, so its history stays short. */
 export async function walk(services: Services, ref: RunRef): Promise<void> {
@@ -17,6 +19,8 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
     run,
     resource: await getResource(tx, run.resource_id ?? 0),
   }));
+  await passGate(services, ref, resource);
+
   async function known(paths: string[]) {
     const references = await services.catalog.asTenant(ref.tenantId, (tx) => knownAt(tx, resource.id, paths));
     return new Map(references.map(({ path, version }) => [path, version]));
@@ -28,7 +32,8 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
       let next = await pages.next();
       for (; !next.done; next = await pages.next()) await savePage(services, ref, resource, next.value);
       const walked = next.value;
-      await whileRunning(services, ref, (tx, run) => conclude(tx, run, resource, walked));
+      const unseen = walked.complete ? await missing(services, run, resource) : [];
+      await whileRunning(services, ref, (tx, run) => conclude(tx, run, resource, walked, unseen));
     } finally {
       await pages.return({ complete: false });
     }
@@ -41,12 +46,16 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
   }
 }
 
-async function savePage(services: Services, ref: RunRef, { id }: Resource, page: Page): Promise<void> {
+async function savePage(services: Services, ref: RunRef, resource: Resource, page: Page): Promise<void> {
+  const { id } = resource;
+  await passGate(services, ref, resource);
   const { entries, cursor = null, spared = [], gone = [] } = page;
   const queued = await whileRunning(services, ref, async (tx, run) => {
     const { references, changed } = await recordEntries(tx, id, entries);
     const unread = references.filter(({ analyzed }) => !analyzed).map(({ id }) => id);
-    const due = unread.length > 0 ? await dueForAnalysis(tx, unread) : [];
+    // What a closed gate keeps back is still unread at the first sync after it opens.
+    const due =
+      unread.length > 0 && !(await isClosed(tx, "analyze", { resourceId: id })) ? await dueForAnalysis(tx, unread) : [];
     await queueInBulk(services, tx, due);
 
     const seen = references.map(({ id }) => id);
@@ -62,8 +71,24 @@ async function savePage(services: Services, ref: RunRef, { id }: Resource, page:
   if (queued > 0) await passSlots(services, ref.tenantId);
 }
 
-async function conclude(tx: Tx, run: Run, resource: Resource, { complete, since = null, problem }: Walked) {
-  const unseen = complete ? await unseenBy(tx, run) : [];
+async function passGate({ catalog }: Services, { tenantId, runId }: RunRef, { id }: Resource): Promise<void> {
+  const gated = await catalog.asTenant(
+    tenantId,
+    async (tx) => (await isClosed(tx, "sync", { resourceId: id })) && endRun(tx, runId, "gated", whyGated("sync")),
+  );
+  if (gated) throw new Stopped();
+}
+
+/** A walk passes hidden files by, but an upload or a keep may have put one in the catalog, so those are looked for. */
+async function missing({ catalog, resources }: Services, run: Run, resource: Resource): Promise<string[]> {
+  const paths = [];
+  for (const path of await catalog.asTenant(run.tenant_id, (tx) => unseenBy(tx, run))) {
+    if (!path.split("/").some(isClutter) || !(await resources.source(resource).find(path))) paths.push(path);
+  }
+  return paths;
+}
+
+async function conclude(tx: Tx, run: Run, resource: Resource, { since = null, problem }: Walked, unseen: string[]) {
   // A folder that is not mounted looks just like an empty one.
   if (run.seen === 0 && (unseen.length > 0 || problem)) {
     throw new Unreachable(

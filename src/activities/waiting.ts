@@ -1,6 +1,7 @@
 // The activities behind a workflow's waits: for a slot, and for its deadline.
 import { endAnalysis, getAnalysis, isOpen } from "../catalog/analyses.ts";
 import { timeLeft, waitWhileQueueMoves } from "../catalog/deadlines.ts";
+import { isClosed, whyGated } from "../catalog/gates.ts";
 import { releaseSlot as release, requestSlot as request } from "../catalog/slots.ts";
 import { type AnalysisRef, URGENT_LANE } from "../intake/contract.ts";
 import { passSlots } from "../intake/slots.ts";
@@ -8,7 +9,12 @@ import { type Services, Stopped, whileOpen } from "./services.ts";
 
 /** Takes a slot if it is this analysis's turn. If it is not, a signal will say when to ask again. */
 export async function requestSlot(services: Services, { tenantId, analysisId }: AnalysisRef) {
-  await passSlots(services, tenantId, (tx, cap) => request(tx, analysisId, cap));
+  await passSlots(services, tenantId, async (tx, cap) => {
+    const { feed_id } = await getAnalysis(tx, analysisId);
+    if (!(await isClosed(tx, "analyze", { feedId: feed_id }))) return request(tx, analysisId, cap);
+    await endAnalysis(tx, analysisId, "gated", whyGated("analyze"));
+    return [];
+  });
   return services.catalog.asTenant(tenantId, async (tx) => {
     const analysis = await getAnalysis(tx, analysisId);
     if (!isOpen(analysis)) throw new Stopped();

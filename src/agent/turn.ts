@@ -38,7 +38,7 @@ export function startConversation(
 }
 
 /** Asks the model once and carries out its calls. Returns the answer when the agent has stopped. */
-export async function takeTurn(model: Model, caller: Caller, talk: Conversation, save: () => Promise<void>) {
+export async function takeTurn(model: Model, caller: Caller, talk: Conversation, save: () => Promise<unknown>) {
   if (talk.pending.length === 0) {
     const isLast = --talk.turnsLeft === 0;
     const tools = (isLast ? [] : toolsFor(caller.grant)).map((tool) => ({

@@ -10,6 +10,7 @@ import { analysisRoutes } from "./routes/analyses.ts";
 import { edgeRoutes } from "./routes/edges.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { feedRoutes } from "./routes/feeds.ts";
+import { gateRoutes } from "./routes/gates.ts";
 import { referenceRoutes } from "./routes/references.ts";
 import { resourceRoutes } from "./routes/resources.ts";
 import { runRoutes } from "./routes/runs.ts";
@@ -29,6 +30,7 @@ const ROUTES: Route[] = [
   ...searchRoutes,
   ...resourceRoutes,
   ...runRoutes,
+  ...gateRoutes,
   ...tenantRoutes,
 ];
 

@@ -58,6 +58,8 @@ export interface Tables {
     away: Generated<boolean>;
     problem: string | null;
     checked_at: Date | null;
+    sync_seconds: number | null;
+    scheduled_seconds: number | null;
     synced_at: Date | null;
     since: Json<unknown, string | null | undefined>;
   };

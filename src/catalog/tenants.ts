@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { type Catalog, toJson, type Tx } from "./database.ts";
-import { Refusal } from "./refusal.ts";
+import { notFound, Refusal } from "./refusal.ts";
 
 export const tenantKey = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,62}$/i, "use up to 63 letters, digits, - and _");
 
@@ -55,6 +55,11 @@ export async function createTenant<T>(catalog: Catalog, key: string, furnish: (t
       .execute();
     return furnish(tx, tenant.id);
   });
+}
+
+export async function tenantIdOf({ asOwner }: Catalog, key: string): Promise<number> {
+  const found = await asOwner.selectFrom("tenants").select("id").where("key", "=", key).executeTakeFirst();
+  return found?.id ?? notFound(`tenant "${key}"`);
 }
 
 export async function tenantKeyOf(tx: Tx): Promise<string> {

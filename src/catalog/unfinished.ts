@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import type { Analysis } from "./analyses.ts";
 import type { Catalog } from "./database.ts";
 import { IS_DUE } from "./missed.ts";
+import type { Reference } from "./references.ts";
 import type { Run } from "./runs.ts";
 
 const BATCH = 100;
@@ -62,6 +63,34 @@ export const backendsAway = ({ asOwner }: Catalog) =>
     .where("away", "=", true)
     .where("archived", "=", false)
     .execute();
+
+const WANTED_INTERVAL = sql<number | null>`case when not archived then sync_seconds end`;
+
+export const schedulesToChange = ({ asOwner }: Catalog) =>
+  asOwner
+    .selectFrom("resources")
+    .select(["id", "tenant_id", "key", WANTED_INTERVAL.as("seconds")])
+    .where("scheduled_seconds", "is distinct from", WANTED_INTERVAL)
+    .execute();
+
+export const watchedFolders = ({ asOwner }: Catalog) =>
+  asOwner
+    .selectFrom("resources")
+    .selectAll()
+    .where(sql<boolean>`type = 'filesystem' and not archived and settings @> '{"watch": true}'`)
+    .execute();
+
+/** A few of each tenant's, at random, so that some which cannot be read do not hold up the rest. */
+export async function originalsWithoutDigest({ asOwner }: Catalog, count: number): Promise<Reference[]> {
+  const { rows } = await sql<Reference>`
+    select picked.* from tenants, lateral (
+      select reference.* from feeds
+      join feed_references as reference on feed_id = feeds.id and role = 'original' and gone_at is null
+      join resources on resources.id = resource_id and not away and not archived
+      where feeds.tenant_id = tenants.id and feeds.digest is null order by random() limit ${count}) as picked
+  `.execute(asOwner);
+  return rows;
+}
 
 /** The machines that analyses wait for, whether or not a backend still names them. */
 export async function machinesInUse({ asOwner }: Catalog): Promise<string[]> {

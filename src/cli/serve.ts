@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { type Logger, pino } from "pino";
@@ -12,6 +13,7 @@ import { requireFreePort } from "../embedded/ports.ts";
 import { CannotStart } from "../embedded/processes.ts";
 import { setEnvironmentBackend } from "../intake/attaching.ts";
 import type { Intake } from "../intake/services.ts";
+import { createWatcher } from "../intake/watching.ts";
 import { banner } from "./banner.ts";
 import { connect, startServers } from "./connect.ts";
 import { createLifetime, type Lifetime } from "./lifetime.ts";
@@ -67,6 +69,9 @@ async function startService(settings: Settings, lifetime: Lifetime, logger: Logg
   await setEnvironmentBackend(intake, tenantId, settings.backend);
 
   await startWorker(settings, addresses, intake, lifetime, logger);
+  const watcher = createWatcher(intake, await realpath(settings.XIXO_DATA_DIR));
+  lifetime.onStop(watcher.close);
+  lifetime.every(0.5, () => watcher.look());
   await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
   console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken: isNew ? secret : undefined }));
 }

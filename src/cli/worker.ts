@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
+import { fillDigests } from "../activities/digests.ts";
 import { createActivities, createErrandActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
@@ -49,5 +50,6 @@ export async function startWorker(
 
   lifetime.every(3, () => sweep(services));
   lifetime.every(5, () => catchUp(services));
+  lifetime.every(60, () => fillDigests(services));
   lifetime.every(10 * 60, () => sweepStaging(services));
 }

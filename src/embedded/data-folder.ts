@@ -26,7 +26,7 @@ export async function claimDataFolder(folder: string): Promise<() => Promise<voi
 export async function claimScratch(folder: string) {
   const parent = join(folder, "scratch", hostname());
   const remove = (name: string) => rm(join(parent, name), { recursive: true, force: true, maxRetries: 3 });
-  const release = async (pid: string) => void (await remove(pid).then(() => remove(`${pid}.pid`)));
+  const release = (pid: string) => remove(pid).then(() => remove(`${pid}.pid`));
   await mkdir(parent, { recursive: true });
   for (const name of await readdir(parent)) {
     if (/^\d+$/.test(name) && !(await recordedProcess(join(parent, `${name}.pid`)))) await release(name);

@@ -29,12 +29,19 @@ export const resourceOptions = z.strictObject({
     .describe("The content types of the uploads that it takes."),
   max_bytes: z.int().min(0).nullable().describe("The largest upload that it takes."),
   archived: z.boolean().describe("An archived resource is not used, and its feeds stay."),
+  sync_seconds: z
+    .int()
+    .min(10)
+    .max(365 * 86_400)
+    .nullable()
+    .describe("How often it is synced, or null for only when asked."),
   default_storage: z.boolean(),
   default_backend: z.boolean().describe("It serves each of its roles ahead of any other backend."),
 });
 
 type Changes = Partial<z.infer<typeof resourceOptions>> & { settings?: Settings };
 
+const USUAL_SYNC_SECONDS = 60 * 60;
 /** The key of the backend that XIXO_MODEL_URL names. */
 const ENVIRONMENT_KEY = "environment";
 
@@ -46,8 +53,12 @@ export async function attachResource(intake: Intake, grant: Grant, given: Change
     const columns = intake.resources.columnsFor({ tenant_id: grant.tenantId, key, type }, admitted);
     const isFirstBackend =
       type === openaiCompatible.type && !(await listResources(tx)).some((other) => other.default_backend);
-    const { id } = await createResource(tx, { key, type, ...columns });
-    return requireFitting(await updateResource(tx, id, { default_backend: isFirstBackend, ...options }));
+    const made = await createResource(tx, { key, type, ...columns });
+    const sync_seconds = intake.resources.connect(made).source ? USUAL_SYNC_SECONDS : null;
+    return requireFitting(
+      intake,
+      await updateResource(tx, made.id, { default_backend: isFirstBackend, sync_seconds, ...options }),
+    );
   });
   return checkResource(intake, created);
 }
@@ -61,6 +72,7 @@ export async function changeResource(intake: Intake, grant: Grant, key: string, 
   const changed = await inTenant(async (tx) => {
     if (resource.type === openaiCompatible.type) await makeMissesDue(tx);
     return requireFitting(
+      intake,
       await updateResource(tx, resource.id, { key, ...options, ...(columns && { ...columns, since: null }) }),
     );
   });
@@ -96,7 +108,10 @@ async function admit(intake: Intake, grant: Grant, type: ResourceType, given: Se
   return type.admit?.(settings, { isAdmin: grant.scopes.includes("xixo:admin"), ownFolders }) ?? settings;
 }
 
-function requireFitting(resource: Resource): Resource {
+function requireFitting({ resources }: Intake, resource: Resource): Resource {
+  if (resource.sync_seconds && !resource.archived && !resources.connect(resource).source) {
+    throw new Refusal("invalid", "cannot_sync", `A resource of type ${resource.type} holds nothing to sync.`);
+  }
   const unfit = (what: string) => new Refusal("invalid", "cannot_be_default", `Only ${what} can be that default.`);
   if (resource.default_storage && !takesUploads(resource)) throw unfit("a writable store");
   if (resource.default_backend && resource.type !== openaiCompatible.type) throw unfit("a model backend");
@@ -109,10 +124,10 @@ export async function setEnvironmentBackend(intake: Intake, tenantId: number, se
   await intake.catalog.asTenant(tenantId, async (tx) => {
     const found = await findResource(tx, ENVIRONMENT_KEY);
     const existing = found?.from_environment ? found : undefined;
-    if (!settings)
-      return void (
-        existing && (await updateResource(tx, existing.id, { archived: true, default_backend: false, secrets: null }))
-      );
+    if (!settings) {
+      if (existing) await updateResource(tx, existing.id, { archived: true, default_backend: false, secrets: null });
+      return;
+    }
     const columns = intake.resources.columnsFor(row, settings);
     const { id } = existing ?? (await createResource(tx, { ...row, ...columns, from_environment: true }));
     await updateResource(tx, id, {

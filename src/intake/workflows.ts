@@ -17,6 +17,7 @@ import {
   startOptions,
   URGENT_LANE,
 } from "./contract.ts";
+import { setSchedule } from "./schedules.ts";
 
 export type Workflows = ReturnType<typeof createWorkflows>;
 
@@ -94,6 +95,16 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
       ),
     cancelRun: (run: Run) => attempt(() => client.workflow.getHandle(runIdOf(run)).cancel()),
     stateOfRun: (run: Run) => stateOf(runIdOf(run)),
+
+    /** Unlike the calls above, this one throws. */
+    scheduleSync: (resource: { id: number; tenant_id: number; key: string; seconds: number | null }) =>
+      call(() =>
+        setSchedule(client, `sync-resource-${resource.id}-${instance}`, resource.seconds, {
+          workflowType: "scheduledSync",
+          taskQueue,
+          args: [resource.tenant_id, resource.key],
+        }),
+      ),
 
     /** The task queue of a model machine. */
     queueOf: (machine: string) => `${taskQueue} ${machine}`,

@@ -17,6 +17,13 @@ interface Hit {
   label: string | null;
 }
 
+/** A file that is gone from where it was, and whose bytes are still somewhere, is found only there. */
+const MOVED = sql`(
+  select was.feed_id from feed_references as was
+  join feeds as twin on twin.digest = was.digest
+  join feed_references as now on now.feed_id = twin.id and now.role = 'original' and now.gone_at is null
+  where was.gone_at is not null)`;
+
 const anyOf = (terms: Term[]) => sql`${terms.map((term) => `(${toTsquery(term)})`).join(" | ")}::tsquery`;
 
 /** The feeds that hold every word of a query, best first. `after` is how many to pass over. */
@@ -34,7 +41,7 @@ export async function search(tx: Tx, query: string, filter: FeedFilter, { limit,
     ), found as (
       select feeds.id, rank
       from (select feed_id, sum(rank) as rank from terms group by feed_id having count(*) = ${terms.length}) as complete
-      join feeds on feeds.id = feed_id where ${matches(filter)}
+      join feeds on feeds.id = feed_id where ${matches(filter)} and feeds.id not in ${MOVED}
     ), hits as (
       select feeds.id as feed_id, type, key, coalesce(title, key) as title, mime, body, page, label, rank
       from (select * from found order by rank desc, id desc limit ${limit} offset ${after}) as shown

@@ -11,3 +11,5 @@ async function asRun(ref: RunRef, work: Promise<unknown>): Promise<string> {
 export const sync = (ref: RunRef) => asRun(ref, slow.walk(ref));
 export const fetch = (ref: RunRef) => asRun(ref, slow.download(ref));
 export const snapshot = (ref: RunRef) => asRun(ref, slow.render(ref));
+
+export const scheduledSync = (tenantId: number, key: string) => quick.startSync(tenantId, key);

@@ -5,6 +5,7 @@ import { validResults } from "../../src/activities/reuse.ts";
 import { storable, toJson } from "../../src/catalog/database.ts";
 import { detailRows } from "../../src/catalog/details.ts";
 import { cleanPath, notePath, storagePaths } from "../../src/intake/paths.ts";
+import { fitTag } from "../../src/models/tags.ts";
 import { passagesOf } from "../../src/search/passages.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
@@ -87,4 +88,34 @@ test("details flatten nested values, number records, and show no row twice", () 
     "message/Attachments 1 file name: x.pdf",
     "metadata/GPS Date Time: noon",
   ]);
+});
+
+test.each([
+  ["Boat_Repair", "boat repair"],
+  ["#Taxes.", "taxes"],
+  ["3M", "3m"],
+  ["node.js", "node.js"],
+  ["Theresa May", "theresa may"],
+  ["請求書", "請求書"],
+])("the tag %s is filed as %s", (given, key) => {
+  expect(fitTag(given, "scan_0042.pdf")).toBe(key);
+});
+
+test.each([
+  "x",
+  "2024",
+  "INV-20240017",
+  "March 2024",
+  "5. Dezember 2024",
+  "due on 2024-03-05 latest",
+  "€120 fee",
+  "twelve is 12 dollars",
+  "ines@example.org",
+  "example.org",
+  "scan_0042",
+  "Scan 0042.pdf",
+  "of the",
+  "one two three four five",
+])("%s is no fit tag", (given) => {
+  expect(fitTag(given, "scan_0042.pdf")).toBeUndefined();
 });

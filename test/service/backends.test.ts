@@ -155,7 +155,9 @@ test("Stop ends a call, and a timeout that a person set is kept to", async () =>
 test("killing the worker repeats only the call that was in flight", async () => {
   const { api, machine } = await withBackend(service);
   let release;
-  machine.answer = () => void (machine.calls.length === 2 && (release = machine.hold()));
+  machine.answer = () => {
+    if (machine.calls.length === 2) release = machine.hold();
+  };
   const opened = await api.upload(
     "silent film.mp4",
     await made("a.mp4", ["testsrc=d=32:r=1:s=64x48"], "-pix_fmt yuv420p"),

@@ -2,7 +2,7 @@ import { appendFile, mkdir, readFile, rename, rm, symlink, utimes, writeFile } f
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { notes, settled, syncFolder, writeFiles } from "../support/folders.ts";
-import { useService } from "../support/service.ts";
+import { until, useService } from "../support/service.ts";
 
 const service = useService();
 
@@ -133,4 +133,85 @@ test("attaching a folder needs xixo:admin or the tenant's own, and it takes uplo
   expect([await attach(api, join(api.home, "inner")), await attach(api, api.home)]).toEqual([201, 422]);
   await api.patch("/resources/files", { archived: true });
   expect((await api.tryUpload("a.txt", "alpha")).body.error.code).toBe("no_store");
+});
+
+test("a folder is synced on its schedule, which archiving it takes away", async () => {
+  const api = await service.tenant();
+  await writeFiles(api.home, { "a.txt": "scheduled" });
+  await api.attach("filesystem", "home", { root: api.home, watch: false });
+  expect((await api.get("/resources/home")).sync_seconds).toBe(3600);
+  const [{ id, instance }] = await service.sql(
+    "select resources.id, instance.id as instance from resources, instance where key = 'home' and tenant_id = $1",
+    api.id,
+  );
+  const schedule = service.temporal.schedule.getHandle(`sync-resource-${id}-${instance}`);
+  const interval = async () => (await schedule.describe().catch(() => undefined))?.spec.intervals?.[0].every;
+  await until(async () => (await interval()) === 3_600_000);
+
+  await api.patch("/resources/home", { sync_seconds: 10 });
+  await until(async () => (await api.found("scheduled")).length === 1);
+  await api.patch("/resources/home", { archived: true });
+  await until(async () => (await interval()) === undefined);
+});
+
+test("a file dropped into a watched folder is analyzed unasked", async () => {
+  const api = await service.tenant();
+  await api.attach("filesystem", "home", { root: api.home }, { sync_seconds: null });
+  await writeFiles(api.home, { "new/dropped.txt": "dropped" });
+  await until(async () => (await api.found("dropped")).length === 1);
+  await writeFiles(api.home, { "new/second.txt": "second" });
+  await until(async () => (await api.found("second")).length === 1);
+  expect(await pathsIn(api)).toEqual(["new/dropped.txt", "new/second.txt"]);
+});
+
+test("a file that was moved is found only where it is now", async () => {
+  const api = await service.tenant();
+  await syncFolder(api, { "in/a.txt": "traveller" });
+  await settled(api);
+  await rename(join(api.home, "in"), join(api.home, "out"));
+  await api.sync("home");
+  await settled(api);
+  const { results } = await api.get("/search?q=traveller");
+  expect(await Promise.all(results.map(({ feed_id }) => api.get(`/feeds/${feed_id}`)))).toMatchObject([
+    { path: "out/a.txt" },
+  ]);
+});
+
+test("keep records one file where it is, once, and a sync does not take a hidden one for gone", async () => {
+  const api = await service.tenant();
+  await writeFiles(api.home, { "docs/.kept.txt": "kept", "other.txt": "other" });
+  await api.attach("filesystem", "home", { root: api.home, watch: false }, { sync_seconds: null });
+  const kept = await api.post("/resources/home/keep", { path: "/docs/../.kept.txt" });
+  expect(await api.outcome(kept)).toMatchObject({ analysis: { cause: "keep", status: "done" }, text: "kept" });
+  expect(await api.post("/resources/home/keep", { path: "docs/.kept.txt" })).toEqual(kept);
+  expect(await pathsIn(api)).toEqual(["docs/.kept.txt"]);
+  expect((await api.call("POST", "/resources/home/keep", { path: "missing.txt" })).status).toBe(404);
+  expect(await api.sync("home")).toMatchObject({ seen: 1, gone: 0 });
+});
+
+test("work that meets a closed gate ends as gated and loses nothing, and originals get their digests meanwhile", async () => {
+  const api = await service.tenant();
+  const gate = (gate, closed, resource?) => service.owner.put("/gates", { gate, closed, tenant: api.key, resource });
+  await gate("analyze", true);
+  const { analysis, feed } = await api.analyze("upload.txt", "held back");
+  expect([analysis.status, String(await api.content(feed))]).toEqual(["gated", "held back"]);
+  await syncFolder(api, { "a.txt": "alpha" });
+  await gate("sync", true, "home");
+  expect((await api.get("/gates")).closed).toEqual([
+    { gate: "analyze", resource: null },
+    { gate: "sync", resource: "home" },
+  ]);
+  expect([(await api.sync("home")).status, await api.found("alpha")]).toEqual(["gated", []]);
+
+  // The job that hashes runs at each start, and then once a minute.
+  await service.stop();
+  await service.start();
+  await until(async () => (await api.get("/feeds?resource=home")).feeds[0].digest);
+  expect(await api.upload("copy.txt", "alpha")).toMatchObject({ duplicate: true, twin: "a.txt" });
+
+  await gate("analyze", false);
+  await gate("sync", false, "home");
+  await api.sync("home");
+  await settled(api);
+  expect(await api.found("alpha")).toEqual(["a.txt"]);
 });

@@ -17,6 +17,6 @@ export const settled = (api) => until(async () => (await api.count("queued,runni
 /** Attaches the tenant's own folder with these files in it, and walks it. */
 export async function syncFolder(api, files) {
   await writeFiles(api.home, files);
-  await api.attach("filesystem", "home", { root: api.home });
+  await api.attach("filesystem", "home", { root: api.home, watch: false }, { sync_seconds: null });
   return api.sync("home");
 }

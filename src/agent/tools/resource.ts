@@ -1,17 +1,108 @@
 import { z } from "zod";
+import { storable } from "../../catalog/database.ts";
 import { listResources } from "../../catalog/resources.ts";
+import { requireScopes, type Scope } from "../../catalog/tokens.ts";
+import { fetchRequest } from "../../intake/fetching.ts";
+import { keep } from "../../intake/keeping.ts";
+import { snapshotUrl } from "../../intake/snapshots.ts";
 import { takesUploads } from "../../resources/index.ts";
-import { reading, tool } from "./tool.ts";
+import type { Connection } from "../../resources/type.ts";
+import { type Caller, needed, reach, refuse, tool } from "./tool.ts";
+
+const text = z.string().overwrite(storable);
+
+const args = z.strictObject({
+  do: z.enum(["list", "search", "read", "tools", "call", "snapshot", "keep"]),
+  key: text.optional().describe("Which resource, when more than one could serve."),
+  query: text.optional().describe("search"),
+  url: fetchRequest.shape.url.optional().describe("read, snapshot"),
+  path: text.optional().describe("keep"),
+  tool: text.optional().describe("call"),
+  arguments: z.record(z.string(), z.unknown()).optional().describe("call"),
+});
+
+type Args = z.infer<typeof args>;
+
+interface Action {
+  scopes: Scope[];
+  /** Whatever leaves for another server counts as the web. */
+  side?: "catalog" | "web";
+  run(caller: Caller, args: Args): Promise<unknown>;
+}
+
+const activeFor = async ({ intake, grant }: Caller) =>
+  (await intake.catalog.asTenant(grant.tenantId, listResources)).filter(({ archived }) => !archived);
+
+/** The connection of the resource that is named, or else of the first that has the capability. */
+async function ableTo<K extends keyof Connection>(caller: Caller, capability: K, { key, do: action }: Args) {
+  const named = (await activeFor(caller)).filter((one) => one.key === (key ?? one.key));
+  const able = named.map(caller.intake.resources.connect).find((connection) => connection[capability]);
+  return (able ?? refuse(`No attached resource${key ? ` "${key}"` : ""} can do "${action}".`)) as Required<
+    Pick<Connection, K>
+  >;
+}
+
+const ACTIONS: Record<Args["do"], Action> = {
+  list: {
+    scopes: ["xixo:resources:read"],
+    run: async (caller) =>
+      (await activeFor(caller)).map((one) => ({
+        key: one.key,
+        type: one.type,
+        ...(takesUploads(one) && { accepts: one.accepts }),
+      })),
+  },
+  search: {
+    scopes: ["xixo:web:read"],
+    side: "web",
+    run: async (caller, given) =>
+      (await ableTo(caller, "search", given)).search(needed(given.query, "query"), caller.signal),
+  },
+  read: {
+    scopes: ["xixo:web:read"],
+    side: "web",
+    run: async (caller, given) =>
+      (await ableTo(caller, "readPage", given)).readPage(needed(given.url, "url"), caller.signal),
+  },
+  tools: {
+    scopes: ["xixo:web:read"],
+    side: "web",
+    run: async (caller, given) => (await ableTo(caller, "tools", given)).tools(caller.signal),
+  },
+  call: {
+    // Another server's tool may change things, which a token that only reads must not.
+    scopes: ["xixo:web:read", "xixo:catalog:write"],
+    side: "web",
+    async run(caller, given) {
+      const server = await ableTo(caller, "callTool", given);
+      const { text, isError } = await server.callTool(needed(given.tool, "tool"), given.arguments ?? {}, caller.signal);
+      return isError ? refuse(text) : { text };
+    },
+  },
+  snapshot: {
+    scopes: ["xixo:resources:command"],
+    side: "web",
+    run: async ({ intake, grant }, { url, key }) => ({
+      run_id: await snapshotUrl(intake, grant.tenantId, { url: needed(url, "url") }, key),
+    }),
+  },
+  keep: {
+    scopes: ["xixo:resources:command"],
+    side: "catalog",
+    run: ({ intake, grant }, { key, path }) => keep(intake, grant.tenantId, needed(key, "key"), needed(path, "path")),
+  },
+};
 
 export const resource = tool({
   name: "resource",
-  description: "List the attached resources.",
-  scopes: ["xixo:resources:read"],
-  args: z.strictObject({ do: z.enum(["list"]) }),
-  async run(caller) {
-    const attached = await reading(caller, listResources, "xixo:resources:read");
-    return attached
-      .filter(({ archived }) => !archived)
-      .map((one) => ({ key: one.key, type: one.type, ...(takesUploads(one) && { accepts: one.accepts }) }));
+  description:
+    "Use what is attached: list it, search the web, read or snapshot a page, list or call another server's tools, or keep one object.",
+  scopes: ["xixo:resources:read", "xixo:resources:command", "xixo:web:read"],
+  args,
+  run(caller, given) {
+    const action = ACTIONS[given.do];
+    requireScopes(caller.grant, action.scopes);
+    if (action.side) reach(caller, action.side);
+    return action.run(caller, given);
   },
 });

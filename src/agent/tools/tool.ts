@@ -48,8 +48,8 @@ export function reach({ agent }: Caller, side: "catalog" | "web"): void {
   }
 }
 
-export function reading<T>(caller: Caller, work: (tx: Tx) => Promise<T>, scope: Scope = "xixo:catalog:read") {
-  requireScopes(caller.grant, [scope]);
+export function reading<T>(caller: Caller, work: (tx: Tx) => Promise<T>) {
+  requireScopes(caller.grant, ["xixo:catalog:read"]);
   reach(caller, "catalog");
   return caller.intake.catalog.asTenant(caller.grant.tenantId, work);
 }

@@ -24,7 +24,15 @@ const RETIRE_ABOVE = 400 * MB;
 const LONGEST_MESSAGE = 4000;
 
 /** `folder` is the readers' working folder, in which every job's scratch folder must lie. */
-export function startReaders({ folder, seconds = READER_SECONDS }: { folder: string; seconds?: number }): Readers {
+export function startReaders({
+  folder,
+  seconds = READER_SECONDS,
+  heapMb = READER_HEAP_MB,
+}: {
+  folder: string;
+  seconds?: number;
+  heapMb?: number;
+}): Readers {
   const cores = new PQueue({ concurrency: CORES });
   const retired = new WeakSet<ChildProcess>();
   const pool = new Pool<ChildProcess>({
@@ -33,7 +41,7 @@ export function startReaders({ folder, seconds = READER_SECONDS }: { folder: str
     idleTimeoutMillis: 60_000,
     acquireTimeoutMillis: 2 ** 31 - 1,
     propagateCreateError: true,
-    create: () => startReader(folder),
+    create: () => startReader(folder, heapMb),
     validate: (reader) => reader.connected && !retired.has(reader),
     destroy: kill,
   });
@@ -67,20 +75,16 @@ export function startReaders({ folder, seconds = READER_SECONDS }: { folder: str
   };
 }
 
-async function startReader(folder: string): Promise<ChildProcess> {
+async function startReader(folder: string, heapMb: number): Promise<ChildProcess> {
   const { PATH, HOME, TESSDATA_PREFIX } = process.env;
   const limited = `ulimit -d ${READER_MEMORY_MB * 1024} 2>/dev/null; exec "$@"`;
-  const reader = spawn(
-    "sh",
-    ["-c", limited, "reader", process.execPath, `--max-old-space-size=${READER_HEAP_MB}`, ENTRY],
-    {
-      cwd: folder,
-      env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", MALLOC_ARENA_MAX: "2" },
-      detached: true,
-      serialization: "advanced",
-      stdio: ["ignore", "ignore", "ignore", "ipc"],
-    },
-  );
+  const reader = spawn("sh", ["-c", limited, "reader", process.execPath, `--max-old-space-size=${heapMb}`, ENTRY], {
+    cwd: folder,
+    env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", MALLOC_ARENA_MAX: "2" },
+    detached: true,
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+  });
   await once(reader, "spawn");
   return reader.on("error", () => kill(reader));
 }

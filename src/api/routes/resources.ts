@@ -3,6 +3,7 @@ import { listResources, resourceNamed } from "../../catalog/resources.ts";
 import { tenantKey } from "../../catalog/tenants.ts";
 import { attachResource, changeResource, resourceOptions } from "../../intake/attaching.ts";
 import { checkResource } from "../../intake/health.ts";
+import { keep } from "../../intake/keeping.ts";
 import { syncResource } from "../../intake/syncing.ts";
 import { RESOURCE_TYPES } from "../../resources/index.ts";
 import { route } from "../route.ts";
@@ -104,5 +105,16 @@ export const resourceRoutes = [
     handle: async ({ services, grant, params }) => ({
       run_id: await syncResource(services, grant.tenantId, params.key),
     }),
+  }),
+  route({
+    method: "post",
+    path: "/resources/:key/keep",
+    operationId: "keep",
+    summary: "Record one object of a resource, without syncing the rest. It stays where it is.",
+    scope: "xixo:resources:command",
+    params: byKey,
+    body: z.object({ path: text.min(1).max(2000) }),
+    replies: { 200: z.object({ feed_id: z.int(), analysis_id: z.int() }) },
+    handle: ({ services, grant, params, body }) => keep(services, grant.tenantId, params.key, body.path),
   }),
 ];

@@ -14,6 +14,7 @@ export const filesystem = resourceType({
   settings: z.strictObject({
     root: z.string().min(1).describe("The folder's full path."),
     writable: z.boolean().default(false).describe("Whether uploads may be stored in it."),
+    watch: z.boolean().default(true).describe("Whether a change in it starts a sync."),
   }),
 
   async admit(settings, { isAdmin, ownFolders }) {
