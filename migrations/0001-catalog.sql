@@ -120,6 +120,8 @@ create table feed_references (
   mime text not null,
   version text not null,
   digest text,
+  -- The digest of what xixo itself last wrote there, which alone it may replace.
+  written text,
   -- Its bytes are in record_contents.
   kept boolean not null default false,
   changed_at timestamptz not null default now(),

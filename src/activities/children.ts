@@ -1,4 +1,4 @@
-import { childAnalysisOf, createAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
+import { childAnalysisOf, createAnalysis, endAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
 import { childrenAfter, lockFeed } from "../catalog/feeds.ts";
 import { hasResult } from "../catalog/steps.ts";
 import { type AnalysisRef, type Launch, URGENT_LANE } from "../intake/contract.ts";
@@ -27,7 +27,9 @@ export function openChildren(services: Services, ref: AnalysisRef & { after: num
       let analysis = await childAnalysisOf(tx, parent_id, feed_id);
       if (!analysis) {
         const newest = await newestAnalysisOf(tx, feed_id);
-        if (newest && isOpen(newest)) continue;
+        // A person's analysis of the child serves. That of an earlier parent is about to be stopped with it.
+        if (newest && isOpen(newest) && newest.parent_id === null) continue;
+        if (newest) await endAnalysis(tx, newest.id, "cancelled", "superseded by a newer analysis");
         analysis = await createAnalysis(
           tx,
           { feed_id, parent_id, cause: "sync", lane: laneOf(mime ?? ""), queued_at },

@@ -8,11 +8,12 @@ import type { Tx } from "../catalog/database.ts";
 import { noteProgress, pause, RUNNING, timeLeft } from "../catalog/deadlines.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
-import { recordHealth } from "../catalog/resources.ts";
+
 import { stepsOf } from "../catalog/steps.ts";
 import { recordTurn } from "../catalog/turns.ts";
 
 import { URGENT_LANE } from "../intake/contract.ts";
+import { checkResource } from "../intake/health.ts";
 import { backendsOf } from "../models/backends.ts";
 import { ModelFailure } from "../models/calls.ts";
 import { allBackends, isWaitedFor, laneOf } from "../models/lanes.ts";
@@ -107,8 +108,9 @@ async function consult(services: Services, errand: Errand, analysis: Analysis, s
       () => inTenant((tx) => isWaitedFor(tx, machine, analysis.lane + Number(Date.now() - since > FAIR_SHARE_MS))),
     );
   } catch (error) {
-    const away = error instanceof ModelFailure && error.kind === "away";
-    if (away) await inTenant((tx) => recordHealth(tx, resource.id, { away, problem: error.message }));
+    // One file can break every call about it on a server that is otherwise well, so the check has the last word.
+    if (error instanceof ModelFailure && error.kind === "away" && !resource.away)
+      await checkResource(services, resource);
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import type { Tx } from "../catalog/database.ts";
+import { getResource } from "../catalog/resources.ts";
 import { endRun, getRun, type Run, updateOpenRun } from "../catalog/runs.ts";
 import type { RunRef } from "../intake/contract.ts";
 import { type Services, Stopped } from "./services.ts";
@@ -16,8 +17,9 @@ export function whileRunning<T>({ catalog }: Services, ref: RunRef, work: (tx: T
 /** Ends a run unless it has ended, and says how it did end. */
 export function finishRun({ catalog }: Services, { tenantId, runId }: RunRef, ending: Ending): Promise<Ending> {
   return catalog.asTenant(tenantId, async (tx) => {
-    await endRun(tx, runId, ending.status, ending.error);
-    const { status, error } = await getRun(tx, runId);
-    return { status, error };
+    const { kind, resource_id } = await getRun(tx, runId);
+    const walked = kind === "sync" && ending.status === "failed" && resource_id && (await getResource(tx, resource_id));
+    await endRun(tx, runId, ending.status, (walked && walked.away && walked.problem) || ending.error);
+    return { status: (await getRun(tx, runId)).status, error: ending.error };
   });
 }

@@ -3,6 +3,7 @@ import { NOW } from "../catalog/database.ts";
 import { inferEdges } from "../catalog/edges.ts";
 import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
+import { postponeMiss } from "../catalog/missed.ts";
 import { updateOriginal } from "../catalog/references.ts";
 
 import { hasResult } from "../catalog/steps.ts";
@@ -40,7 +41,9 @@ export async function finish(services: Services, ref: AnalysisRef, ending: Endin
       if (ending.status === "done") await updateOriginal(tx, feed.id, { analyzed_at: NOW });
     }
     await abandonChildren(tx, analysisId);
-    return updateAnalysis(tx, analysisId, { slot: null, workflow: "closed" });
+    const ended = await updateAnalysis(tx, analysisId, { slot: null, workflow: "closed" });
+    if (ended.status === "failed" || ended.status === "gated") await postponeMiss(tx, feed.id);
+    return ended;
   });
   await passSlots(services, tenantId);
   return { status, error };

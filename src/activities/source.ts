@@ -2,6 +2,7 @@ import { NOW, type Tx } from "../catalog/database.ts";
 import { type Feed, replaceBytes } from "../catalog/feeds.ts";
 import { originalOf, updateOriginal } from "../catalog/references.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
+import type { Inspected } from "../intake/originals.ts";
 import { type Services, whileOpen } from "./services.ts";
 
 /** The store answers, and the file is not in it. */
@@ -24,12 +25,8 @@ export async function refreshOriginal(services: Services, ref: AnalysisRef): Pro
   if (!there) throw new Gone("The file is gone from its store.");
 }
 
-async function catchUp(
-  tx: Tx,
-  feed: Feed,
-  { version, digest, size }: { version: string; digest: string; size?: number },
-) {
-  await updateOriginal(tx, feed.id, { version, digest, seen_at: NOW });
+async function catchUp(tx: Tx, feed: Feed, { version, digest, size }: Inspected) {
+  await updateOriginal(tx, feed.id, { version, digest, seen_at: NOW, gone_at: null });
   if (digest === feed.digest || size === undefined) return;
   await updateOriginal(tx, feed.id, { changed_at: NOW });
   await replaceBytes(tx, feed.id, { digest, size });

@@ -4,7 +4,7 @@ import { NOW, toJson, type Tx } from "../catalog/database.ts";
 import { isClosed, whyGated } from "../catalog/gates.ts";
 import { getResource, recordHealth, type Resource, updateResource } from "../catalog/resources.ts";
 import { endRun, type Run, updateOpenRun } from "../catalog/runs.ts";
-import { dueForAnalysis, knownAt, markGone, unseenBy } from "../catalog/synced.ts";
+import { dueForAnalysis, knownAt, markGone, unreadIn, unseenBy } from "../catalog/synced.ts";
 import type { RunRef } from "../intake/contract.ts";
 import { passSlots } from "../intake/slots.ts";
 import { queueInBulk, recordEntries } from "../intake/syncing.ts";
@@ -33,16 +33,20 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
       for (; !next.done; next = await pages.next()) await savePage(services, ref, resource, next.value);
       const walked = next.value;
       const unseen = walked.complete ? await missing(services, run, resource) : [];
-      await whileRunning(services, ref, (tx, run) => conclude(tx, run, resource, walked, unseen));
+      await whileRunning(services, ref, async (tx, run) => {
+        // A walk by changes does not list what an earlier one left unread.
+        if (!walked.complete) await queueUnread(services, tx, resource, await unreadIn(tx, resource.id));
+        await conclude(tx, run, resource, walked, unseen);
+      });
     } finally {
       await pages.return({ complete: false });
     }
   } catch (error) {
-    if (error instanceof Unreachable) {
-      const health = { away: true, problem: error.message };
-      await services.catalog.asTenant(ref.tenantId, (tx) => recordHealth(tx, resource.id, health));
-    }
-    throw error;
+    if (!(error instanceof Unreachable)) throw error;
+    const health = { away: true, problem: error.message };
+    await services.catalog.asTenant(ref.tenantId, (tx) => recordHealth(tx, resource.id, health));
+    // The reason may name a folder or a mailbox, which Temporal is not told.
+    throw new Unreachable(`The resource "${resource.key}" could not be walked. Its run says why.`);
   }
 }
 
@@ -53,10 +57,7 @@ async function savePage(services: Services, ref: RunRef, resource: Resource, pag
   const queued = await whileRunning(services, ref, async (tx, run) => {
     const { references, changed } = await recordEntries(tx, id, entries);
     const unread = references.filter(({ analyzed }) => !analyzed).map(({ id }) => id);
-    // What a closed gate keeps back is still unread at the first sync after it opens.
-    const due =
-      unread.length > 0 && !(await isClosed(tx, "analyze", { resourceId: id })) ? await dueForAnalysis(tx, unread) : [];
-    await queueInBulk(services, tx, due);
+    const due = await queueUnread(services, tx, resource, unread);
 
     const seen = references.map(({ id }) => id);
     await sql`insert into run_pages (run_id, seen, spared) values (${run.id}, ${seen}, ${spared})`.execute(tx);
@@ -66,9 +67,17 @@ async function savePage(services: Services, ref: RunRef, resource: Resource, pag
       changed: run.changed + changed,
       gone: run.gone + (gone.length > 0 ? await markGone(tx, id, gone) : 0),
     });
-    return due.length;
+    return due;
   });
   if (queued > 0) await passSlots(services, ref.tenantId);
+}
+
+/** What a closed gate keeps back is still unread at the first sync after it opens. Returns how many were queued. */
+async function queueUnread(services: Services, tx: Tx, { id }: Resource, referenceIds: number[]): Promise<number> {
+  if (referenceIds.length === 0 || (await isClosed(tx, "analyze", { resourceId: id }))) return 0;
+  const due = await dueForAnalysis(tx, referenceIds);
+  await queueInBulk(services, tx, due);
+  return due.length;
 }
 
 async function passGate({ catalog }: Services, { tenantId, runId }: RunRef, { id }: Resource): Promise<void> {

@@ -5,14 +5,18 @@ import { NOW, type Tx } from "./database.ts";
 /** The waits are 15 seconds, a minute, 4 minutes and so on to 17 hours. After that it waits for a change. */
 const ATTEMPTS = 7;
 const FIRST_WAIT = sql`interval '15 seconds'`;
+const NEXT_TRY = sql<Date>`case when missed.attempts < ${ATTEMPTS} then now() + ${FIRST_WAIT} * 4 ^ missed.attempts end`;
 
 export async function recordMiss(tx: Tx, feedId: number, resourceId: number): Promise<void> {
   await sql`
     insert into missed (feed_id, resource_id, attempts, due_at) values (${feedId}, ${resourceId}, 0, now() + ${FIRST_WAIT})
     on conflict (feed_id) do update set resource_id = excluded.resource_id,
-      due_at = case when missed.attempts < ${ATTEMPTS} then now() + ${FIRST_WAIT} * 4 ^ missed.attempts end`.execute(
-    tx,
-  );
+      due_at = ${NEXT_TRY}`.execute(tx);
+}
+
+/** Its analysis did not get as far as the model. */
+export async function postponeMiss(tx: Tx, feedId: number): Promise<void> {
+  await tx.updateTable("missed").set({ due_at: NEXT_TRY }).where("feed_id", "=", feedId).execute();
 }
 
 export async function forgetMiss(tx: Tx, feedId: number): Promise<void> {

@@ -25,9 +25,12 @@ export async function contentOf(tx: Tx, referenceId: number): Promise<Buffer | u
   return (await kept.executeTakeFirst())?.content;
 }
 
-/** Says where a feed's bytes for one role now are. */
+export const anyReferenceIn = (tx: Tx, resourceId: number) =>
+  references(tx).where("resource_id", "=", resourceId).where("gone_at", "is", null).limit(1).executeTakeFirst();
+
+/** Says where xixo has written a feed's bytes for one role. */
 export async function saveReference(tx: Tx, reference: NewReference): Promise<void> {
-  const fresh = { ...reference, changed_at: NOW, seen_at: NOW, gone_at: null };
+  const fresh = { ...reference, written: reference.digest, changed_at: NOW, seen_at: NOW, gone_at: null };
   await tx
     .insertInto("feed_references")
     .values(fresh)

@@ -86,6 +86,14 @@ export async function dueForAnalysis(tx: Tx, ids: number[]) {
   return rows;
 }
 
+export async function unreadIn(tx: Tx, resourceId: number): Promise<number[]> {
+  const { rows } = await sql<{ id: number }>`
+    select id from feed_references
+    where resource_id = ${resourceId} and gone_at is null and not coalesce(analyzed_at >= changed_at, false)
+    order by id desc limit 5000`.execute(tx);
+  return rows.map(({ id }) => id);
+}
+
 export async function markGone(tx: Tx, resourceId: number, paths: string[]): Promise<number> {
   const { numAffectedRows } = await sql`
     update feed_references set gone_at = now()

@@ -87,6 +87,7 @@ export interface Tables {
     mime: string;
     version: string;
     digest: string | null;
+    written: string | null;
     kept: Generated<boolean>;
     changed_at: Generated<Date>;
     seen_at: Generated<Date>;

@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
+import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { startReaders } from "../analyzers/readers/pool.ts";
 import { aloneIn } from "../catalog/alone.ts";
@@ -103,6 +104,7 @@ export async function connect(
     staging: await openStaging(join(folder, "staging", instance), bucket),
     originals: createOriginals({ resources, scratch }),
     workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
+    placements: new PQueue({ concurrency: 6 }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
     slotsPerTenant: settings.ANALYSIS_PER_TENANT,
     filesystemRoots: settings.XIXO_FILESYSTEM_ROOTS,

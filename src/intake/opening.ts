@@ -29,13 +29,14 @@ export async function openAnalysis(
   };
 }
 
-/** Analyzes a feed again and returns the analysis's id. One that is open serves, unless steps are forced. */
+/** Analyzes a feed again and returns the analysis's id. An open one serves, unless it is bulk work or steps are forced. */
 export async function analyzeFeed(intake: Intake, tenantId: number, feedId: number, forced: string[]): Promise<number> {
   const opened = await intake.catalog.asTenant(tenantId, async (tx) => {
     const feed = await lockFeed(tx, feedId);
     if (!feed.mime) throw new Refusal("invalid", "nothing_to_analyze", `Feed ${feedId} has no bytes to analyze.`);
     const newest = await newestAnalysisOf(tx, feedId);
-    if (newest && isOpen(newest) && forced.length === 0) return { id: newest.id, launch: undefined };
+    if (newest && isOpen(newest) && newest.lane === URGENT_LANE && forced.length === 0)
+      return { id: newest.id, launch: undefined };
     return openAnalysis(intake, tx, feedId, { cause: "manual", forced });
   });
   await opened.launch?.();

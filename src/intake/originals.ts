@@ -20,6 +20,13 @@ export interface Place {
   path: string;
 }
 
+/** Its size is known only when its bytes were read. */
+export interface Inspected {
+  version: string;
+  digest: string;
+  size?: number;
+}
+
 export type Originals = ReturnType<typeof createOriginals>;
 
 /** A download outlives its use by this long, so that the steps of an analysis fetch their file once. */
@@ -68,7 +75,7 @@ export function createOriginals({ resources, scratch }: { resources: Resources; 
   }
 
   /** What is at a place now. Its bytes are read only if they have changed since `known`. */
-  async function inspect(place: Place, known?: Pick<Reference, "version" | "digest">) {
+  async function inspect(place: Place, known?: Pick<Reference, "version" | "digest">): Promise<Inspected | undefined> {
     const { version } = (await place.source.find(place.path)) ?? {};
     if (version === undefined) return undefined;
     if (version === known?.version && known.digest) return { version, digest: known.digest };

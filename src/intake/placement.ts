@@ -2,7 +2,7 @@ import { type Analysis, getAnalysis, newestAnalysisOf } from "../catalog/analyse
 import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
-import { originalOf, type Reference, referenceAt, saveReference } from "../catalog/references.ts";
+import { anyReferenceIn, originalOf, type Reference, referenceAt, saveReference } from "../catalog/references.ts";
 import { listResources, type Resource } from "../catalog/resources.ts";
 import { saveStep, type StepRun } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
@@ -36,7 +36,10 @@ export async function candidatesFor(tx: Tx, { mime, size }: { mime: string; size
 }
 
 /** Moves an analysis's staged file into a store. Once the feed has a newer analysis, the file is that one's to place. */
-export async function placeStaged(intake: Intake, ref: AnalysisRef, choice: Choice) {
+export const placeStaged = (intake: Intake, ref: AnalysisRef, choice: Choice) =>
+  intake.placements.add(() => move(intake, ref, choice));
+
+async function move(intake: Intake, ref: AnalysisRef, choice: Choice): Promise<void> {
   const startedAt = new Date();
   const outcome = await intake.catalog.asTenant(ref.tenantId, async (tx) => {
     const analysis = await getAnalysis(tx, ref.analysisId);
@@ -111,6 +114,10 @@ export async function write(
   // A sync of this store must not take the file for a stranger's before its reference is saved.
   await lockShared(tx, `store ${resource.id}`);
 
+  // Looking for a file that a folder held shows when it is no longer mounted. What was written there would be hidden.
+  const held = store.localPath && (await anyReferenceIn(tx, resource.id));
+  if (held) await store.find(held.path);
+
   async function tryPath(path: string): Promise<string | undefined> {
     // In lower case, for the file systems on which two spellings are one file.
     await lock(tx, `store ${resource.id} ${path.toLowerCase()}`);
@@ -123,7 +130,7 @@ export async function write(
     const there = await intake.originals.inspect({ ...resource, source: store, path }, holder);
     // An attempt that was cut off before its commit has already written it.
     if (there?.digest === feed.digest) return there.version;
-    return there && there.digest === holder?.digest ? put(true) : undefined;
+    return there && there.digest === holder?.written ? put(true) : undefined;
   }
 
   const paths = storagePaths(feed.path, feed.id);

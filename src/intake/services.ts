@@ -1,3 +1,4 @@
+import type PQueue from "p-queue";
 import type { Readers } from "../analyzers/readers/pool.ts";
 import type { Catalog } from "../catalog/database.ts";
 import type { Resources } from "../resources/index.ts";
@@ -15,6 +16,8 @@ export interface Intake {
   /** This process's working folder, and its readers'. */
   scratch: string;
   workflows: Workflows;
+  /** A placement holds a database connection while it writes, so a slow store must not get them all. */
+  placements: PQueue;
   /** How long an analysis may wait before its first step, or 0 for no limit. */
   queueSeconds: number;
   slotsPerTenant: number;

@@ -1,7 +1,7 @@
 // Attached folders are watched, and synced once they have been quiet for a moment after a change.
-import { stat } from "node:fs/promises";
+import { lstat } from "node:fs/promises";
 import { relative, sep } from "node:path";
-import { subscribe } from "@parcel/watcher";
+import { type Event, subscribe } from "@parcel/watcher";
 import { recordHealth, type Resource } from "../catalog/resources.ts";
 import { openSyncOf } from "../catalog/runs.ts";
 import { watchedFolders } from "../catalog/unfinished.ts";
@@ -26,11 +26,18 @@ export function createWatcher(intake: Intake, dataDir: string) {
 
     const noteChange = () => (changed = { first: changed?.first ?? Date.now(), last: Date.now() });
 
-    function hear(error: Error | null, events: { path: string }[] = []) {
+    function hear(error: Error | null, events: Event[] = []) {
       // An unmounted folder loses its watch, and an overflow loses events.
       if (error || events.some(({ path }) => path === root)) lapsesAt = Date.now() + RETRY_MS;
-      const matters = events.some(({ path }) => !relative(root, path).split(sep).some(isClutter));
-      if (error || matters) noteChange();
+      const news = events.filter(({ path }) => !relative(root, path).split(sep).some(isClutter));
+      if (error || news.length > 0) noteChange();
+      for (const { path } of news.filter(({ type }) => type === "create")) void renewIfFolder(path);
+    }
+
+    /** On Linux, the folders that arrive inside a new one are watched only once the watch has begun again. */
+    async function renewIfFolder(path: string) {
+      const made = await lstat(path).catch(() => undefined);
+      if (made?.isDirectory()) lapsesAt = Math.min(lapsesAt, Date.now() + LONGEST_WAIT_MS);
     }
     const ignore = isWithin(dataDir, root) ? [] : [dataDir];
     const subscription = await subscribe(root, hear, { ignore }).catch(async (error: unknown) => {
@@ -38,9 +45,8 @@ export function createWatcher(intake: Intake, dataDir: string) {
       const problem = `It cannot be watched, and is synced only on its schedule: ${(error as Error).message}`;
       if (!resource.away) await inTenant((tx) => recordHealth(tx, resource.id, { away: false, problem }));
     });
-    // A file that was dropped in before the watch began has changed the folder itself.
-    const touched = (await stat(root).catch(() => undefined))?.ctimeMs ?? 0;
-    if (touched > Number(resource.synced_at ?? resource.checked_at)) noteChange();
+    // Whatever happened before the watch began is news too.
+    if (subscription) noteChange();
 
     return {
       hasLapsed: () => Date.now() > lapsesAt,

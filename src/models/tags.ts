@@ -23,7 +23,7 @@ const MONTH = String.raw`(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|m
 const CURRENCY = String.raw`(?:usd|eur|gbp|chf|jpy|cad|aud|inr|sek|nok|dkk|kr|dollars?|euros?|pounds?|francs?|yen|percent)`;
 const UNFIT = [
   new RegExp(
-    String.raw`^(?:${MONTH}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|q[1-4]|of|\d+(?:st|nd|rd|th)?|[ ,./-])+$`,
+    String.raw`^(?:${MONTH}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|q[1-4]|of|\d(?:st|nd|rd|th)?|[ ,./-])+$`,
   ),
   /(?:^|\D)(?:\d{1,2}[./-]\d{1,2}[./-]\d{2,4}|\d{4}-\d\d-\d\d)|^\d{1,2}\.? (?:de )?\p{L}+\.? (?:de )?\d{4}$/u,
   new RegExp(String.raw`\p{Sc} ?\d|\d ?[\p{Sc}%]|\d ?(?:\w+ion |thousand )?${CURRENCY}\b|\b${CURRENCY} ?\d`, "u"),

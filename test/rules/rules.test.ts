@@ -94,6 +94,7 @@ test.each([
   ["Boat_Repair", "boat repair"],
   ["#Taxes.", "taxes"],
   ["3M", "3m"],
+  ["1".repeat(30) + "z".repeat(30), "1".repeat(30) + "z".repeat(30)],
   ["node.js", "node.js"],
   ["Theresa May", "theresa may"],
   ["請求書", "請求書"],

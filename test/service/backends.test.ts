@@ -114,12 +114,13 @@ describe("no file is lost to a backend", () => {
     ["the wrong JSON", '{"summary": 7}', /not in the form/],
     ["a web page", { status: 200, body: "<html>" }, /not JSON/],
     ["an empty object", { status: 200, body: {} }, /empty/],
+    ["a proxy's timeout", failure(504, "Gateway Timeout"), /answered 504/],
     ["an error", failure(500, "out of memory"), /answered 500 out of memory/],
   ])("that answers with %s", async (_, said, why) => {
     const { api, machine } = await withBackend(service, {}, { answer: () => said });
     const { analysis, feed } = await api.analyze("a.txt", "nonsense");
     expect([analysis.status, analysis.steps.summary.error.message]).toEqual(["done", expect.stringMatching(why)]);
-    expect([feed.summary, feed.references.length]).toEqual([null, 1]);
+    expect([feed.summary, feed.references.length, (await api.get("/resources/models")).away]).toEqual([null, 1, false]);
 
     machine.answer = () => undefined;
 

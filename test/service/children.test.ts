@@ -85,3 +85,15 @@ test("stopping a parent stops its children, and stopping a child leaves its pare
   await api.post(`/analyses/${(await openChild()).id}/cancel`);
   expect((await api.ended(again)).status).toBe("done");
 });
+
+test("a parent that is superseded while its children are open has them analyzed all the same", async () => {
+  const api = await service.tenant();
+  const mail = await mailWith({ "scan.pdf": await scanOf(1, "inherited") });
+  gate.close();
+  const { feed_id } = await api.upload("mail.eml", mail);
+  await gate.reached();
+  const again = await api.post(`/feeds/${feed_id}/analyses`, { force: ["text"] });
+  await until(async () => (await api.get("/analyses?cause=sync")).total === 2);
+  gate.open();
+  expect([(await api.ended(again)).status, await api.found("inherited")]).toEqual(["done", ["scan.pdf"]]);
+});

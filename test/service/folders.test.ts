@@ -8,7 +8,7 @@ const service = useService();
 
 const pathsIn = async (api) => (await api.get("/feeds")).feeds.map(({ path }) => path).sort();
 const goneIn = async (api) =>
-  (await api.get("/feeds")).feeds.filter(({ references }) => references[0].gone).map(({ path }) => path);
+  (await api.get("/feeds")).feeds.filter(({ references }) => references[0]?.gone).map(({ path }) => path);
 
 describe("a sync", () => {
   test("gives each file a feed and an analysis, and leaves it where it is", async () => {
@@ -86,14 +86,17 @@ describe("a sync", () => {
     expect(await pathsIn(api)).toEqual(["growing.txt", "whole-0.txt"]);
   });
 
-  test("takes an empty folder for an outage, marks nothing gone, and runs once at a time", async () => {
+  test("takes an empty folder for an outage, marks nothing gone, stores nothing there, and runs once at a time", async () => {
     const api = await service.tenant();
     await syncFolder(api, { "a.txt": "alpha" });
     await settled(api);
     await rm(join(api.home, "a.txt"));
+    await api.patch("/resources/home", { settings: { writable: true }, default_storage: true });
+    const reading = Promise.all([api.again((await api.get("/feeds")).feeds[0]), api.analyze("b.txt", "beta")]);
     const started = await Promise.all([1, 2, 3].map(() => api.post("/resources/home/sync")));
     expect(new Set(started.map(({ run_id }) => run_id)).size).toBe(1);
 
+    for (const { analysis } of await reading) expect(analysis.error).toContain("may not be mounted");
     const run = await api.get(`/runs/${started[0].run_id}?wait=100`);
     expect(run).toMatchObject({ status: "failed", error: expect.stringContaining("lists nothing") });
     expect([await goneIn(api), (await api.get("/resources/home")).problem]).toEqual([[], run.error]);
@@ -157,6 +160,7 @@ test("a folder is synced on its schedule, which archiving it takes away", async 
 test("a file dropped into a watched folder is analyzed unasked", async () => {
   const api = await service.tenant();
   await api.attach("filesystem", "home", { root: api.home }, { sync_seconds: null });
+  await until(async () => (await api.get("/resources/home")).synced_at);
   await writeFiles(api.home, { "new/dropped.txt": "dropped" });
   await until(async () => (await api.found("dropped")).length === 1);
   await writeFiles(api.home, { "new/second.txt": "second" });

@@ -64,6 +64,20 @@ test("an upload, its attachment and its agent's turns all go before a backlog, w
   expect([order[0], ...order.slice(6)]).toEqual(Array(10).fill("bulk.txt"));
 });
 
+test("analyzing a feed by hand takes it out of the backlog", async () => {
+  const { api, machine } = await withBackend(service);
+  const release = machine.hold();
+  await syncFolder(api, notes(4, "bulk"));
+  await queued(api, 4);
+  const [last] = (await api.get("/analyses?status=queued")).analyses;
+  const opened = await api.post(`/analyses/${last.id}/replay`);
+  await queued(api, 4);
+  release();
+  const { analysis, feed } = await api.outcome(opened);
+  expect([analysis.cause, nameIn(machine.calls[1])]).toEqual(["manual", feed.key]);
+  await settled(api);
+});
+
 test("tenants that share a machine take turns in a lane", async () => {
   const { api, machine } = await withBackend(service, {}, { callMs: 50 });
   const second = await service.tenant();

@@ -21,8 +21,9 @@ test("new bytes at a path return to its feed and its place", async () => {
 
 test("a file that xixo did not write is never replaced", async () => {
   const api = await service.tenant();
-  await api.analyze("edited.txt", "first");
+  const first = await api.analyze("edited.txt", "first");
   await writeFile(join(api.files, "edited.txt"), "by hand");
+  await api.again(first.feed);
   await writeFile(join(api.files, "foreign.txt"), "by hand");
 
   for (const stem of ["edited", "foreign"]) {
@@ -94,4 +95,6 @@ test("a stored file that was edited is read again, and one that was deleted fail
     feed: { references: [{ gone: true }] },
     text: "tuesday",
   });
+  await writeFile(join(api.files, "diary.txt"), "tuesday");
+  expect((await api.again(feed)).feed.references).toMatchObject([{ gone: false }]);
 });

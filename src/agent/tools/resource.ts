@@ -34,12 +34,10 @@ const activeFor = async ({ intake, grant }: Caller) =>
   (await intake.catalog.asTenant(grant.tenantId, listResources)).filter(({ archived }) => !archived);
 
 /** The connection of the resource that is named, or else of the first that has the capability. */
-async function ableTo<K extends keyof Connection>(caller: Caller, capability: K, { key, do: action }: Args) {
+async function ableTo(caller: Caller, capability: keyof Connection, { key, do: action }: Args) {
   const named = (await activeFor(caller)).filter((one) => one.key === (key ?? one.key));
   const able = named.map(caller.intake.resources.connect).find((connection) => connection[capability]);
-  return (able ?? refuse(`No attached resource${key ? ` "${key}"` : ""} can do "${action}".`)) as Required<
-    Pick<Connection, K>
-  >;
+  return (able ?? refuse(`No attached resource${key ? ` "${key}"` : ""} can do "${action}".`)) as Required<Connection>;
 }
 
 const ACTIONS: Record<Args["do"], Action> = {

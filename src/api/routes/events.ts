@@ -20,7 +20,7 @@ function openStream({ response, signal }: Call): void {
     "X-Accel-Buffering": "no",
   });
   response.write(": open\n\n");
-  const pinging = setInterval(() => response.write(": ping\n\n"), PING_MS);
+  const pinging = setInterval(() => response.writableEnded || response.write(": ping\n\n"), PING_MS);
   if (signal.aborted) clearInterval(pinging);
   signal.addEventListener("abort", () => clearInterval(pinging));
 }

@@ -40,12 +40,24 @@ export function folderAt({ key, root, own, dataDir }: { key: string; root: strin
       const file = target && isOpenToUs(target) ? await stat(target).catch(unless(NOTHING_THERE)) : undefined;
       if (file?.isFile()) return { path, version: versionOf(file) };
       // A file is gone only if the folder is there without it.
-      await stat(`${root}/`).catch(unreachable);
+      const folder = await opendir(root).catch(unreachable);
+      if (!(await folder.read().finally(() => folder.close())) && !own) {
+        throw new Unreachable(
+          `The folder of "${key}" is empty, so it may not be mounted. If it is, put any file in it.`,
+        );
+      }
       return undefined;
     },
-    async *walk({ cursor }, signal) {
+    async *walk({ cursor, since = [] }, signal) {
       await check();
-      return yield* walk({ root, after: cursor as string | undefined, isOpenToUs, versionOf, signal });
+      return yield* walk({
+        root,
+        after: cursor as string | undefined,
+        mounted: since as string[],
+        isOpenToUs,
+        versionOf,
+        signal,
+      });
     },
   } satisfies Source;
 

@@ -8,6 +8,8 @@ interface Walk {
   root: string;
   /** The last path of the last saved page. */
   after?: string;
+  /** The subfolders at which an earlier walk found another file system mounted. */
+  mounted: string[];
   isOpenToUs: (path: string) => boolean;
   versionOf: (file: Stats) => string;
   signal: AbortSignal;
@@ -23,9 +25,17 @@ const CLUTTER =
 export const isClutter = (name: string) => CLUTTER.test(name);
 
 /** Lists a folder's files in the order of their paths, so that it can go on from any of them. It follows no link. */
-export async function* walk({ root, after = "", isOpenToUs, versionOf, signal }: Walk): AsyncGenerator<Page, Walked> {
+export async function* walk({
+  root,
+  after = "",
+  mounted,
+  isOpenToUs,
+  versionOf,
+  signal,
+}: Walk): AsyncGenerator<Page, Walked> {
   const unreadable: string[] = [];
   const spared: string[] = [];
+  const mounts = new Set(mounted);
 
   function cannotRead(path: string, error: unknown): undefined {
     // A name that is not UTF-8 is listed with a replacement character, and then not found by it.
@@ -34,10 +44,13 @@ export async function* walk({ root, after = "", isOpenToUs, versionOf, signal }:
     unreadable.push(path || "the folder itself");
   }
 
-  async function* pathsIn(folder: string): AsyncGenerator<string[]> {
+  async function* pathsIn(folder: string, outerDevice?: number): AsyncGenerator<string[]> {
     const listed = await readdir(join(root, folder), { withFileTypes: true }).catch((error: unknown) =>
       cannotRead(folder, error),
     );
+    const device = (await lstat(join(root, folder)).catch(() => undefined))?.dev;
+    if (folder && device !== outerDevice) mounts.add(folder);
+    if (listed?.length === 0 && mounts.has(folder)) cannotRead(folder, { code: "ENODEV" });
     const paths = (listed ?? [])
       .filter((entry) => !isClutter(entry.name) && (entry.isFile() || entry.isDirectory()))
       .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""));
@@ -47,7 +60,7 @@ export async function* walk({ root, after = "", isOpenToUs, versionOf, signal }:
         if (path > after) files.push(path);
       } else if ((path > after || after.startsWith(path)) && isOpenToUs(join(root, path))) {
         yield files.splice(0);
-        yield* pathsIn(path);
+        yield* pathsIn(path, device);
       }
     }
     yield files;
@@ -81,5 +94,5 @@ export async function* walk({ root, after = "", isOpenToUs, versionOf, signal }:
   yield await pageOf(waiting);
 
   const others = unreadable.length > 1 ? ` and ${unreadable.length - 1} more` : "";
-  return { complete: true, problem: unreadable[0] && `Could not read ${unreadable[0]}${others}.` };
+  return { complete: true, since: [...mounts], problem: unreadable[0] && `Could not read ${unreadable[0]}${others}.` };
 }
