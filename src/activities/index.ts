@@ -1,4 +1,5 @@
 import { activityInfo, heartbeat } from "@temporalio/activity";
+import PQueue from "p-queue";
 import { STEP_NAMES } from "../analyzers/index.ts";
 import { placeStaged } from "../intake/placement.ts";
 import { syncResource } from "../intake/syncing.ts";
@@ -50,7 +51,10 @@ function named<Result>(
 }
 
 /** The activities of a model machine's task queue. */
-export const createErrandActivities = (services: Services) => named(services, [...MODEL_STEP_NAMES, AGENT], runErrand);
+export function createErrandActivities(services: Services, concurrency: number) {
+  const turns = new PQueue({ concurrency });
+  return named(services, [...MODEL_STEP_NAMES, AGENT], (_, name, ref) => runErrand(services, turns, name, ref));
+}
 
 export function createActivities(services: Services) {
   const activity = bound(services);

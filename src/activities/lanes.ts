@@ -1,7 +1,9 @@
 // An analysis's way through a model machine's lanes. `joinLane` says where its next errand must queue, and that
 // errand's activity runs on the machine's own task queue.
+import { AsyncResource } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { activityInfo, cancellationSignal } from "@temporalio/activity";
+import type PQueue from "p-queue";
 import { Unreadable } from "../analyzers/readers/pool.ts";
 import { type Analysis, endAnalysis, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
@@ -52,8 +54,14 @@ export function joinLane(services: Services, ref: StepRef): Promise<Queueing | u
   });
 }
 
-/** Does an errand, unless it is no longer the next or must stand back. The workflow then joins a lane again. */
-export async function runErrand(services: Services, name: string, ref: StepRef): Promise<void> {
+/** Waits for one of the machine's `turns`. Whether or not the errand gets done, the workflow then joins a lane again. */
+export async function runErrand(services: Services, turns: PQueue, name: string, ref: StepRef): Promise<void> {
+  // Bound, since the queue starts a turn in the context of the activity whose turn has just ended.
+  if (!(await turns.add(AsyncResource.bind(() => takeTurn(services, name, ref))))) await sleep(STAND_BACK_MS);
+}
+
+/** Does an errand and says so, unless it is no longer the next or must stand back. */
+async function takeTurn(services: Services, name: string, ref: StepRef): Promise<boolean> {
   const started = await whileOpen(services, ref, async (tx, analysis, feed) => {
     const errand = await nextErrand(services, ref, tx, analysis, feed);
     if (errand?.name !== name || services.workflows.queueOf(errand.backend.machine) !== activityInfo().taskQueue)
@@ -63,7 +71,7 @@ export async function runErrand(services: Services, name: string, ref: StepRef):
     await updateAnalysis(tx, analysis.id, RUNNING);
     return { errand, analysis, msLeft: feed.timeout_seconds === null ? null : await timeLeft(tx, analysis.id) };
   });
-  if (!started) return sleep(STAND_BACK_MS);
+  if (!started) return false;
 
   const { errand, analysis, msLeft } = started;
   const inTenant = services.catalog.tenant(ref.tenantId);
@@ -83,6 +91,7 @@ export async function runErrand(services: Services, name: string, ref: StepRef):
   } finally {
     await inTenant((tx) => noteProgress(tx, analysis.id).then(() => pause(tx, analysis.id)));
   }
+  return true;
 }
 
 async function consult(services: Services, errand: Errand, analysis: Analysis, signal: AbortSignal): Promise<void> {

@@ -3,7 +3,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
 import { fillDigests } from "../activities/digests.ts";
-import { createActivities, createErrandActivities, HEARTBEAT_MS } from "../activities/index.ts";
+import { createActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
 import type { Intake } from "../intake/services.ts";
@@ -46,7 +46,7 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: "5s",
   });
   lifetime.onStop(lifetime.run(worker));
-  serveMachines(intake, addresses.databaseUrl, { ...shared, activities: createErrandActivities(services) }, lifetime);
+  serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
   lifetime.every(3, () => sweep(services));
   lifetime.every(5, () => catchUp(services));
