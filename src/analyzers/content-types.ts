@@ -65,7 +65,10 @@ export const extensionFor = (type: string): string => types.getExtension(type) ?
 
 /** The type to read a file as: the one that its name gave, unless its bytes plainly say otherwise. */
 export async function typeToReadAs(path: string, named: string): Promise<string> {
-  if (named === PAGE_TYPE) return named;
+  if (named === PAGE_TYPE) {
+    const type = await typeToReadAs(path, UNKNOWN_TYPE);
+    return type === "image/png" ? named : type;
+  }
   const head = await headOf(path);
   const found = await sniff(path, head);
   if (!found) return head.length > 0 && isPlainText(head) ? typeOfText(head, named) : named;

@@ -5,6 +5,8 @@ export async function picture(source: SharpInput, options?: SharpOptions): Promi
   const { default: sharp } = await import("sharp");
   // Its cache goes by file name, and the file at a stored path can be replaced.
   sharp.cache(false);
+  // sharp picks its decoder by the bytes, and an SVG that it opens by path can draw in the files that lie beside it.
+  sharp.block({ operation: ["VipsForeignLoadSvgFile"] });
   return sharp(source, { limitInputPixels: false, failOn: "truncated", ...options });
 }
 

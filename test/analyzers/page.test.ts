@@ -1,8 +1,9 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import sharp from "sharp";
+import { picture } from "../../src/analyzers/pictures.ts";
 import { snapshotFile } from "../../src/analyzers/page.ts";
-import { read } from "../support/reading.ts";
+import { inputFor, read } from "../support/reading.ts";
 
 const SNAPSHOT = { url: "https://example.org/?a=1&b=2", title: "Tides <today>", text: "High water  06:12\n潮汐" };
 
@@ -60,5 +61,20 @@ describe("a snapshot", () => {
 
   test("that is only a picture says so", async () => {
     expect((await read("a.xixo.png", await screenshotOf(8, 9))).errors.text).toContain("carries no page");
+  });
+});
+
+describe("an SVG", () => {
+  const SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>';
+
+  test("that is named as a snapshot is read as an SVG", async () => {
+    expect((await inputFor("a.xixo.png", SVG)).mime).toBe("image/svg+xml");
+    expect(await read("a.xixo.png", SVG, { only: ["derived"] })).toMatchObject({ analyzer: "Image", errors: {} });
+  });
+
+  test("is never opened by path, whatever it was taken for", async () => {
+    const { path } = await inputFor("a.png", SVG);
+    await expect((await picture(path)).metadata()).rejects.toThrow();
+    expect((await (await picture(Buffer.from(SVG))).metadata()).format).toBe("svg");
   });
 });
