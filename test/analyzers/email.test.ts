@@ -43,11 +43,29 @@ describe("an email", () => {
     expect((await read("note.eml", raw(`Subject: ${words}`, "", words))).text).toBe("Subject: Grüße €\n\nGrüße €");
   });
 
-  test("gives its body once, from the HTML when the plain version is only a pointer to it", async () => {
-    const html = "<p>The mooring fees for this winter are due on the first of March.</p>";
-    const bodyOf = async (text) => (await read("note.eml", await composed({ text, html }))).text.split("\n\n").slice(1);
-    expect(await bodyOf("View in a browser")).toEqual([html.slice(3, -4)]);
-    expect(await bodyOf("The mooring fees are due on 1 March.")).toEqual(["The mooring fees are due on 1 March."]);
+  describe("with a plain and an HTML version", () => {
+    const BOOKING = "Booking ZX81QP confirmed, 5 March, Hotel Adler, total 240 EUR";
+    const STUB = "This message needs an HTML viewer. View it in your browser: https://example.org/view/abcdef";
+    const bodyOf = async (text, html) =>
+      (await read("note.eml", await composed({ text, html }))).text.split("\n\n").slice(1);
+
+    test("loses no word of either", async () => {
+      expect(await bodyOf(STUB, `<p>${BOOKING}</p>`)).toEqual([STUB, BOOKING]);
+      expect(await bodyOf("View in a browser", `<p>${BOOKING}</p>`)).toEqual([BOOKING, "View in a browser"]);
+    });
+
+    test("gives what they share once", async () => {
+      const plain = "The *fees* are due\non 1 March. Pay <https://example.org/pay>";
+      const html = '<p>The <b>fees</b> are due on 1 March. <a href="https://example.org/pay">Pay</a></p>';
+      expect(await bodyOf(plain, html)).toEqual([plain]);
+      expect(await bodyOf(plain, `${html}<p>Unsubscribe</p>`)).toEqual([plain, "Unsubscribe"]);
+      expect(await bodyOf("明日は雨\nです", "<p>明日は雨です</p>")).toEqual(["明日は雨\nです"]);
+    });
+
+    test("loses no word of either when Outlook saved it", async () => {
+      const { text } = await read("note.msg", msgOf({ "1000001F": STUB, "10130102": raw(`<p>${BOOKING}</p>`) }));
+      expect(text).toBe(`${STUB}\n\n${BOOKING}`);
+    });
   });
 
   test("joins the lines that its sender wrapped", async () => {

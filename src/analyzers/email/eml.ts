@@ -6,6 +6,7 @@ import { decode, looksPrintable } from "../decoding.ts";
 import { htmlToText } from "../html.ts";
 import { requireWithin } from "../limits.ts";
 import { TNEF_SIGNATURE } from "../signatures.ts";
+import { merged } from "./alternatives.ts";
 import { decodeAs } from "./charsets.ts";
 import { headersOf } from "./headers.ts";
 import { type Attachment, type Mail, nameBySubject } from "./mail.ts";
@@ -72,7 +73,7 @@ async function textOf({ node, chunks, children }: Part, attachments: Attachment[
   if (children.length > 0) {
     const texts = [];
     for (const child of children) texts.push((await textOf(child, attachments)).trim());
-    return node.multipart === "alternative" ? fullest(texts) : texts.filter(Boolean).join("\n\n");
+    return node.multipart === "alternative" ? merged(texts) : texts.filter(Boolean).join("\n\n");
   }
 
   const type = typeOf(node);
@@ -97,9 +98,6 @@ function typeOf({ contentType, multipart, parentNode, headers }: Node): string {
   const inDigest = parentNode && parentNode.multipart === "digest";
   return inDigest && headers && !headers.hasHeader("content-type") ? "message/rfc822" : contentType;
 }
-
-/** The plain version comes first and reads best, but a newsletter's often says only "view this in a browser". */
-const fullest = (versions: string[]) => versions.reduce((best, next) => (next.length > 2 * best.length ? next : best));
 
 /** Outlook wraps a message's attachments, and its formatted body, in one attachment named winmail.dat. */
 async function unwrapped(content: Buffer, attachments: Attachment[]): Promise<string> {

@@ -2,11 +2,11 @@ import { decompressRTF } from "@kenjiuno/decompressrtf";
 import { htmlToText } from "../html.ts";
 import { requireWithin } from "../limits.ts";
 import { rtfToText } from "../rtf.ts";
+import { merged } from "./alternatives.ts";
 
 /** Outlook keeps a body in up to three forms, and often in only one of them. */
 export async function outlookBody({ plain, html, rtf }: { plain?: string; html?: string; rtf?: Uint8Array }) {
-  if (plain?.trim()) return plain;
-  if (html?.trim()) return htmlToText(html);
+  if (plain?.trim() || html?.trim()) return merged([plain ?? "", html ? await htmlToText(html) : ""]);
   return rtf && rtf.length > 16 ? rtfToText(decompressed(Buffer.from(rtf))) : "";
 }
 
