@@ -191,6 +191,19 @@ describe("a repeating event", () => {
     expect(moved.instead_of).toBe("2026-04-01 19:00 +02:00");
   });
 
+  test("that starts in UTC repeats in UTC, and is shown in the calendar's own zone", async () => {
+    const inBerlin = async (...lines) => (await eventsIn("X-WR-TIMEZONE:Europe/Berlin", event(...lines)))[0];
+    expect(
+      await inBerlin("DTSTART:20260323T080000Z", "RRULE:FREQ=WEEKLY;COUNT=3", "EXDATE:20260330T080000Z"),
+    ).toMatchObject({
+      repeats: expect.stringMatching(/8 AM.* \(in UTC\)$/),
+      dates: ["2026-03-23 09:00 +01:00", "2026-04-06 10:00 +02:00"],
+      except: ["2026-03-30 10:00 +02:00"],
+    });
+    const { dates } = await inBerlin("DTSTART:20260105T233000Z", "RRULE:FREQ=WEEKLY;BYDAY=MO;COUNT=3");
+    expect(dates).toEqual(["2026-01-06 00:30 +01:00", "2026-01-13 00:30 +01:00", "2026-01-20 00:30 +01:00"]);
+  });
+
   test("with no end lists its first twenty dates", async () => {
     const { repeats, first_dates } = await eventOf("DTSTART;VALUE=DATE:20240229", "RRULE:FREQ=YEARLY");
     expect([repeats, first_dates.length, first_dates[1]]).toEqual(["every year", 20, "2028-02-29"]);

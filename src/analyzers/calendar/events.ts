@@ -13,14 +13,14 @@ const KINDS = new Map([
   ["vjournal", "journal entry"],
 ]);
 
-type MomentsOf = (component: Component, name: string) => Moment[];
+type MomentsOf = (component: Component, name: string, options?: { asWritten: boolean }) => Moment[];
 
 const textOf = (component: Component, name: string) => textsOf(component, name)[0];
 
 function momentReader(components: Component[], home?: string): MomentsOf {
   const zoneNamed = zonesOf(components);
   const homeZone = home ? zoneNamed(home) : undefined;
-  return (component, name) =>
+  return (component, name, options) =>
     propertiesOf(component, name).flatMap((property) => {
       const [, , , ...values] = property;
       const zone = parameterOf(property, "tzid");
@@ -28,7 +28,7 @@ function momentReader(components: Component[], home?: string): MomentsOf {
         // A period is its start and its end.
         const moment = parseMoment(String([value].flat()[0]), zone ? zoneNamed(zone) : homeZone);
         // Google writes times in UTC, and names the zone that its owner sees them in.
-        return moment?.zone === UTC ? inZone(moment, homeZone) : (moment ?? []);
+        return moment?.zone === UTC && !options?.asWritten ? inZone(moment, homeZone) : (moment ?? []);
       });
     });
 }
@@ -63,7 +63,9 @@ function timesOf(component: Component, momentsOf: MomentsOf) {
 }
 
 function repetitionOf(component: Component, changes: Component[], momentsOf: MomentsOf) {
-  const [start] = [...momentsOf(component, "dtstart"), ...momentsOf(component, "due")];
+  const firstOf = (asWritten: boolean) =>
+    ["dtstart", "due"].flatMap((name) => momentsOf(component, name, { asWritten }))[0];
+  const start = firstOf(true);
   const [rules, added] = [propertiesOf(component, "rrule"), momentsOf(component, "rdate")];
   if (!start || rules.length + added.length === 0) return {};
   const changed = changes.flatMap((change) =>
@@ -72,7 +74,14 @@ function repetitionOf(component: Component, changes: Component[], momentsOf: Mom
       to: textOf(change, "status") === "CANCELLED" ? undefined : (momentsOf(change, "dtstart")[0] ?? from),
     })),
   );
-  return recurrenceOf({ start, rules, added, excluded: momentsOf(component, "exdate"), changed });
+  return recurrenceOf({
+    start,
+    shownIn: firstOf(false)?.zone,
+    rules,
+    added,
+    excluded: momentsOf(component, "exdate"),
+    changed,
+  });
 }
 
 const peopleOf = (component: Component, role: string) =>

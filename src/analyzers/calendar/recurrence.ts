@@ -5,9 +5,12 @@ import { toText } from "rrule-temporal/totext";
 import type { Property } from "../content-lines.ts";
 import { LISTED_OCCURRENCES } from "../limits.ts";
 import { DAY, inZone, type Moment, parseMoment, show } from "./moments.ts";
+import type { Zone } from "./zones.ts";
 
 export interface Series {
+  /** In the zone that it was written in, whose clock and calendar the rules follow. */
   start: Moment;
+  shownIn?: Zone;
   rules: Property[];
   added: Moment[];
   excluded: Moment[];
@@ -41,10 +44,12 @@ function follow([, , type, value]: Property, start: Moment, wanted: number): { w
 }
 
 /** A series' rules in words, and its first dates with the exceptions applied. */
-export function recurrenceOf({ start, rules, added, excluded, changed }: Series) {
+export function recurrenceOf({ start, shownIn, rules, added, excluded, changed }: Series) {
   const wanted = LISTED_OCCURRENCES + 1 + excluded.length + changed.length;
   const followed = rules.map((rule) => follow(rule, start, wanted));
   const onClock = (moment: Moment) => inZone(moment, start.zone);
+  const shown = (moment: Moment) => show(inZone(moment, shownIn));
+  const ruledIn = start.zone && shownIn?.offsetAt && shownIn !== start.zone ? ` (in ${start.zone.name})` : "";
   const dayOf = (clock: number) => Math.floor(clock / DAY);
 
   // An exception is often a bare date though its event has a time, or the other way round.
@@ -60,8 +65,8 @@ export function recurrenceOf({ start, rules, added, excluded, changed }: Series)
     .filter(({ clock }, index, all) => clock !== all[index - 1]?.clock);
   const listed = followed.every(({ clocks }) => clocks) ? dates.slice(0, LISTED_OCCURRENCES) : [];
   return {
-    repeats: followed.map(({ words }) => words).join("; "),
-    [dates.length > LISTED_OCCURRENCES ? "first_dates" : "dates"]: listed.map(show),
-    except: excluded.map(onClock).map(show),
+    repeats: followed.map(({ words }) => words).join("; ") + (rules.length > 0 ? ruledIn : ""),
+    [dates.length > LISTED_OCCURRENCES ? "first_dates" : "dates"]: listed.map(shown),
+    except: excluded.map(onClock).map(shown),
   };
 }
