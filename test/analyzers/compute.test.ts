@@ -232,3 +232,107 @@ test("any amounts, written as any country writes them, add up to the cent and wi
   });
   await fc.assert(property, { seed: 11, numRuns: 150 });
 });
+
+/** Asks of a table whose rows are separated by " / ". */
+const askOf = (table, question) => ask(question, lines(...table.split(" / ")));
+const amountIn = async (table) => (await askOf(table, { op: "sum", column: "Amount" })).value;
+
+test.each([
+  ["Item;Amount / Miete;850,– / Strom;60,-- / Brot;3,50", 913.5],
+  ["Item;Amount / Tee;Fr. 45.– / Mus;1'200.— / Bon;-5.–", 1240],
+  ["Item;Amount / Miete;1.200,– € / Bon;20-", 1180],
+])("a dash for no cents is no minus in %s", async (table, sum) => {
+  expect(await amountIn(table)).toBe(sum);
+});
+
+test("another column does not make the point a decimal mark between semicolons", async () => {
+  await expect(amountIn("Pos;Amount / 1.1;1.200 / 1.2;3.500 / 2.1;800")).rejects.toThrow(
+    'In row 2, "1.200" in the column "Amount" is ambiguous',
+  );
+});
+
+describe("tables side by side", () => {
+  const BOTH =
+    "Income,Amount,,Expense,Cost / Salary,3000,,Rent,900 / Bonus,500,,Food,300 / Gift,100,,Total,1200 / Sale,50";
+
+  test("each have their own totals", async () => {
+    expect(await askOf(BOTH, { op: "sum", column: "Amount" })).toEqual({ value: 3650, rows: 4 });
+    expect(await askOf(BOTH, { op: "sum", column: "Cost" })).toEqual({ value: 1200, rows: 2 });
+    expect(await askOf(BOTH, { op: "count", where: { Income: "Gift" } })).toEqual({ value: 1, rows: 1 });
+    expect(await askOf(BOTH, { op: "count" })).toEqual({ value: 4, rows: 4 });
+  });
+
+  test("each have their own formulas", async () => {
+    const rows = [
+      ["Income", "Amount", null, "Expense", "Cost"],
+      ["Salary", 3000, null, "Rent", 900],
+      ["Bonus", 500, null, "Food", 300],
+      ["Gift", 100, null, "Spent", { t: "n", v: 1200, f: "SUM(E2:E3)" }],
+    ];
+    const sum = async (column) => (await compute("a.xlsx", workbook({ S: rows }, "xlsx"), { op: "sum", column })).value;
+    expect([await sum("Amount"), await sum("Cost")]).toEqual([3600, 1200]);
+  });
+
+  test.each(["Item,,Amount / a,,10 / b,,20 / Total,,30", "Item,Qty,,Amount,Note / a,1,,10,x / b,2,,20 / Total,3,,30"])(
+    "are not seen in one table with a gap: %s",
+    async (table) => expect(await amountIn(table)).toBe(30),
+  );
+});
+
+test.each([
+  ["Date,Item,Amount / 2024-01-01,a,10 / 2024-01-02,b,20 / 2024-01-31,January total,30 / 2024-02-01,c,5", 35],
+  ["Date,Item,Amount / 2024-01-01,a,10 / 2024-01-31,Total January,10 / 2024-02-01,c,5", 15],
+  ["Area,Item,Amount / West,a,5 / West,b,7 / West,Monthly total,12", 12],
+  ["Date,Amount,Note / 2024-01-01,10 / 2024-01-02,20 / 2024-01-31,30,January total", 30],
+  ["Area,Item,Amount / West,a,5 / West,b,7 / West,Food total,12 / East,c,4 / East,Pets total,4", 16],
+  ["Area,Item,Amount / West,a,5 / West,b,7 / West,Colgate Total,3", 15],
+  ["Item,Amount / a,10 / b,20 / c,30 / Total,60 / Average,20 / Min,10 / Max,30 / Mean:,20", 60],
+  ["Name,Amount / Ann,10 / Bo,20 / Subtotal,30 / Max,7 / Mean Fiddler,3", 40],
+  ["Item,Amount,Note / Deposit,500,paid in total / Rent,900, / Food,100,", 1500],
+  ["Item,Amount,Note / Rent,500, / Deposit,500,paid in total / Food,100,", 1100],
+])("only the records of %s are summed", async (table, sum) => {
+  expect(await amountIn(table)).toBe(sum);
+});
+
+describe("a condition on dates", () => {
+  const ZONED = 'Date,N / "Mar 5, 2024 10:00:00 AM PST",1 / 2024-03-06 10:00:00 +0100,2 / 2023-03-06 10:00 CET,3';
+  const COMPACT = "Date,N / 20240305,1 / 20230306,2 / 20240401,3";
+
+  test.each([
+    [ZONED, "2024-03", 2],
+    [ZONED, 20240305, 1],
+    [COMPACT, "2024-03", 1],
+    [COMPACT, { gte: "2024" }, 2],
+    [COMPACT, 2023, 1],
+    ["Date,N / 2024-03-05,1 / Q1 2024,2", ["2024-03", "Q1 2024"], 2],
+  ])("over %s reads %j", async (table, Date, count) => {
+    expect((await askOf(table, { op: "count", where: { Date } })).value).toBe(count);
+  });
+
+  test.each(["2024-03", { ne: "2024-03" }, 2024])("reports a cell that is no date, given %j", async (Date) => {
+    const asked = askOf("Date,N / 2024-03-05,1 / week 10,2", { op: "count", where: { Date } });
+    await expect(asked).rejects.toThrow('In row 3, "week 10" in the column "Date" is not a date.');
+  });
+
+  test("leaves an amount that looks like one a number", async () => {
+    const question = { op: "count", where: { Amount: { gte: 2024 } } };
+    expect((await askOf("Item,Amount / a,20230306 / b,5000 / c,7", question)).value).toBe(2);
+  });
+});
+
+test.each([
+  ["Name,City / A,Oslo / B,Rome,moved / C,Oslo", 3],
+  ["Name,City / A,Oslo / B,Rome,moved", 2],
+  ["Name,City / A,Oslo / B,Rome,5 / C,Oslo", 3],
+  ["Name,Amount / A,10 / B,2000,late / C,30", 3],
+  ["Name,Amount / A,10 / B,2000,late / C,30,late", 3],
+  ["Name,Amount / A,2000 / B,20,late / C,30", 3],
+  ["2024-01-02,Rent,1200 / 2024-01-03,Food,30 / 2024-01-04,Gas,50", 3],
+  ["2024-01-02,Rent,1200 / 2024-01-03,Food,30,late / 2024-01-04,Gas,50", 3],
+  ["Rent,1200 / Food,30 / Gas,50", 3],
+  ["Made by,Ann / Item,Amount,Note / Tea,5 / Jam,6", 2],
+  ["Item,2024-01-01,2024-02-01 / Tea,5,6", 1],
+  ["Size,10,20 / Tea,5,6", 1],
+])("no record is taken for the header, nor the header for a record, in %s", async (table, count) => {
+  expect((await askOf(table, { op: "count" })).value).toBe(count);
+});

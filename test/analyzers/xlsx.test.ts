@@ -211,3 +211,39 @@ test.each([
   const { errors } = await read(name, bytes, { only });
   expect(errors).toMatchObject({ text: expect.stringContaining(cause), tables: expect.stringContaining(cause) });
 });
+
+describe("a formula with no saved value", () => {
+  const words = (text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`;
+  const sum = (label, cell, where?) => {
+    const rows = [words("Item") + words("Cost"), `${words("Tea")}<c><v>5</v></c>`, words(label) + cell];
+    return compute("a.xlsx", xlsxOf(rows.map((row) => `<row>${row}</row>`).join("")), {
+      op: "sum",
+      column: "Cost",
+      where,
+    });
+  };
+
+  test.each(["<c><f>B2*2</f><v/></c>", '<c><f t="shared" si="0"/></c>'])("is reported: %s", async (cell) => {
+    const reason = 'In row 3, the cell in the column "Cost" has a formula but no saved value.';
+    await expect(sum("Jam", cell)).rejects.toThrow(reason);
+    await expect(sum("Jam", cell, { Cost: { gt: 1 } })).rejects.toThrow(reason);
+  });
+
+  test.each([
+    ["a labelled total", "Total", "<c><f>B2+0</f><v/></c>", undefined],
+    ["a sum of its column", "Spent", "<c><f>SUM(B2:B2)</f><v/></c>", undefined],
+    ["a row that is not asked for", "Jam", "<c><f>B2*2</f><v/></c>", { Item: "Tea" }],
+    ["a formula whose result is empty text", "Jam", '<c t="str"><f>""</f><v></v></c>', undefined],
+  ])("is not seen in %s", async (_, label, cell, where) => {
+    expect(await sum(label, cell, where)).toEqual({ value: 5, rows: 1 });
+  });
+
+  test("is reported in an .ods", async () => {
+    const cells = [
+      "<table:table-cell><text:p>Cost</text:p></table:table-cell>",
+      '<table:table-cell table:formula="of:=1+1"/>',
+    ];
+    const bytes = odsOf(cells.map((cell) => `<table:table-row>${cell}</table:table-row>`).join(""));
+    await expect(compute("a.ods", bytes, { op: "sum", column: "Cost" })).rejects.toThrow("no saved value");
+  });
+});

@@ -1,5 +1,6 @@
+import { readCompactDate } from "./dates.ts";
 import type { Question } from "./question.ts";
-import { type Row, shown, type Value } from "./sheet.ts";
+import { isUnsaved, type Row, shown, type Value } from "./sheet.ts";
 import type { Table } from "./table.ts";
 import { Evidence, type Notations, readingIn, valueOf } from "./values.ts";
 
@@ -29,6 +30,12 @@ export class Column {
     this.#stated = { number: decimal && STATED[decimal], date: dates && STATED[dates] };
   }
 
+  /** Whether most of its first values are dates, so that 2024 is a year to it and 20240305 a day. */
+  holdsDates(): boolean {
+    const values = this.#table.opening.flatMap(({ cells }) => valueOf(cells[this.index]) ?? []);
+    return values.filter(({ kind, value }) => kind === "date" || readCompactDate(value)).length * 2 > values.length;
+  }
+
   learn(value?: Value): void {
     if (this.#evidence.learn(value) && this.#doubted) this.changedItsMind = true;
   }
@@ -52,6 +59,14 @@ export class Column {
     const isNote = this.#table.header.length > 1 && row.cells.filter((cell) => cell !== "").length === 1;
     const text = shown(row.cells[this.index]);
     if (/\p{Nd}/u.test(text) && !text.startsWith("#") && !isNote) throw this.fault(row, `is not ${expected}`);
+  }
+
+  requireSaved(row: Row): void {
+    if (!isUnsaved(row.cells[this.index])) return;
+    throw new Error(
+      `In row ${row.number}, the cell in the column "${this.name}" has a formula but no saved value. ` +
+        "Open the file in a spreadsheet program and save it again.",
+    );
   }
 
   /** A number with a comma and no quotes around it falls into two cells, and pushes its row past the header. */

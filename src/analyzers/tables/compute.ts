@@ -87,7 +87,8 @@ function computation(table: Table, question: Question, columns: Column[] = []) {
   const matches = allOf(where.map(([name, asked]) => conditionOn(columnNamed(name), asked)));
   const target = question.column ? columnNamed(question.column) : undefined;
   const tally = tallyOf(question.op, target);
-  const isTotal = where.some(([, asked]) => asksForTotal(asked)) ? undefined : totalsOf(table);
+  const judged = (target ?? columns[0])?.index;
+  const totalsIn = where.some(([, asked]) => asksForTotal(asked)) ? undefined : totalsOf(table);
   let fault: Error | undefined;
   let onlyWords: boolean | undefined;
 
@@ -99,7 +100,9 @@ function computation(table: Table, question: Question, columns: Column[] = []) {
       rows.forEach((row, index) => {
         const cells = values[index] ?? [];
         if (target && onlyWords !== false && row.cells[target.index]) onlyWords = !cells[target.index];
-        if (!isTotal?.(row, cells) && matches(row, cells)) tally.add(row, cells);
+        if (totalsIn?.(row, cells)(judged) || !matches(row, cells)) return;
+        target?.requireSaved(row);
+        tally.add(row, cells);
       });
     } catch (error) {
       // The rest is still read, since it may settle the value.

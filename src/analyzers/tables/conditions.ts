@@ -1,5 +1,6 @@
 import Big from "big.js";
 import type { Column } from "./column.ts";
+import { readCompactDate } from "./dates.ts";
 import type { Comparisons, Operand, Question } from "./question.ts";
 import { folded, type Row, shown, type Value } from "./sheet.ts";
 import { subjectOf } from "./totals.ts";
@@ -9,6 +10,7 @@ export type Condition = (row: Row, values: (Value | undefined)[]) => boolean;
 type Asked = NonNullable<Question["where"]>[string];
 
 const SIGNS = { ">=": "gte", "<=": "lte", "!=": "ne", "<>": "ne", ">": "gt", "<": "lt" };
+const YEAR = /^\d{4}$/;
 const ORDERS = { gt: [1], gte: [0, 1], lt: [-1], lte: [-1, 0] };
 
 /** A bare value asks for equality, and ">100" is short for `{gt: 100}`. */
@@ -25,24 +27,28 @@ export const asksForTotal = (asked: Asked): boolean =>
 
 export function conditionOn(column: Column, asked: Asked): Condition {
   const { eq, ne, contains, ...bounds } = comparisonsIn(asked);
-  const equalsAny = (operands: Operand | Operand[]): Condition => {
-    const tests = [operands].flat().map((operand) => equals(column, operand));
-    return (row, values) => tests.some((test) => test(row, values));
-  };
+  const equalsNone = (operands: Operand | Operand[]) =>
+    allOf([operands].flat().map((operand) => not(equals(column, operand))));
   const tests = Object.entries(bounds).map(([name, bound]) =>
     within(column, ORDERS[name as keyof typeof bounds], bound),
   );
-  if (eq !== undefined) tests.push(equalsAny(eq));
-  if (ne !== undefined) {
-    const excluded = equalsAny(ne);
-    tests.push((row, values) => !excluded(row, values));
-  }
+  if (eq !== undefined) tests.push(not(equalsNone(eq)));
+  if (ne !== undefined) tests.push(equalsNone(ne));
   if (contains !== undefined) {
     const part = folded(String(contains));
     tests.push((row) => folded(shown(row.cells[column.index])).includes(part));
   }
-  return allOf(tests);
+  const meets = allOf(tests);
+  return (row, values) => {
+    column.requireSaved(row);
+    return meets(row, values);
+  };
 }
+
+const not =
+  (condition: Condition): Condition =>
+  (row, values) =>
+    !condition(row, values);
 
 /** A cell that cannot be read is reported only if its row meets the other conditions. */
 export function allOf(conditions: Condition[]): Condition {
@@ -62,40 +68,57 @@ export function allOf(conditions: Condition[]): Condition {
 
 function equals(column: Column, operand: Operand): Condition {
   const text = folded(String(operand));
-  const wanted = readingsOf(operand);
+  const { wanted, wantsDate, valueIn } = soughtIn(column, operand);
   const literal = typeof operand !== "number";
   return (row, values) => {
-    const value = values[column.index];
-    const same = (literal || !value) && folded(shown(row.cells[column.index])) === text;
+    const value = valueIn(row, values);
+    if ((literal || !value) && folded(shown(row.cells[column.index])) === text) return true;
     const other = value && wanted[value.kind];
-    if (same || !value || other === undefined) return same;
-    return column.resolve(row, value, (reading) => compare(value.kind, reading, other) === 0);
+    if (value && other !== undefined) {
+      return column.resolve(row, value, (reading) => compare(value.kind, reading, other) === 0);
+    }
+    if (wantsDate) column.passOver(row, "a date");
+    return false;
   };
 }
 
 function within(column: Column, orders: number[], bound: Operand): Condition {
-  const wanted = readingsOf(bound);
+  const { wanted, wantsDate, valueIn } = soughtIn(column, bound);
   if (wanted.number === undefined && wanted.date === undefined) {
     throw new Error(
       `"${column.name}" cannot be compared with "${String(bound)}". Give a number, or a date as 2024-03-31.`,
     );
   }
   return (row, values) => {
-    const value = values[column.index];
+    const value = valueIn(row, values);
     const other = value && wanted[value.kind];
     if (value && other !== undefined) {
       return column.resolve(row, value, (reading) => orders.includes(compare(value.kind, reading, other)));
     }
-    column.passOver(row, wanted.number === undefined ? "a date" : "a number");
+    column.passOver(row, wantsDate ? "a date" : "a number");
     return false;
   };
 }
 
-/** A question's numbers have a decimal point, as in JSON. A year is both a number and a date. */
+/** An operand's readings, and how to read a column's cells to compare them with it. */
+function soughtIn(column: Column, operand: Operand) {
+  const wanted = readingsOf(operand);
+  const wantsDate = wanted.date !== undefined && (wanted.number === undefined || column.holdsDates());
+  function valueIn(row: Row, values: (Value | undefined)[]): Value | undefined {
+    const value = values[column.index];
+    if (!wantsDate || value?.kind === "date") return value;
+    const text = value?.value ?? shown(row.cells[column.index]);
+    return readCompactDate(text) ?? (YEAR.test(text) ? value : undefined);
+  }
+  return { wanted, wantsDate, valueIn };
+}
+
+/** A question's numbers have a decimal point, as in JSON. A year is both a number and a date, and so is 20240305. */
 function readingsOf(operand: Operand): Partial<Record<Value["kind"], string>> {
-  const value = valueOf(String(operand).trim());
+  const text = String(operand).trim();
+  const value = valueOf(text);
   if (!value || (value.kind === "date" && value.continental)) return {};
-  return { date: /^\d{4}$/.test(String(operand)) ? value.value : undefined, [value.kind]: value.value };
+  return { date: YEAR.test(text) ? text : readCompactDate(text)?.value, [value.kind]: value.value };
 }
 
 /** A date is compared as finely as the question gives it, so that all of March equals 2024-03. */

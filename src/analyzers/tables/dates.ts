@@ -3,15 +3,17 @@ import type { Value } from "./sheet.ts";
 
 // These two decide for most cells, and spare them the patterns below.
 const SAFE_ISO_DAY = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
-const COULD_BE_DATE = /\d(?:\d|日|\s?[ap]m|\s?z|\s?utc|\s?gmt)$|[-/.]\d$/i;
+const COULD_BE_DATE = /\d(?:\d|日)$|[-/.]\d$|\d:\d\d/;
 
-const TIME = String.raw`(?:(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s?([ap]m)?\s?(?:Z|UTC|GMT)?(?:[-+]\d\d:?(?:\d\d)?)?)?`;
+const ZONE = String.raw`(?:\s?(?:Z|UTC|[A-Z]{1,4}T|MES?Z|MSK|Uhr))?(?:\s?[-+]\d\d?:?(?:\d\d)?)?(?: \([A-Z ]+\))?`;
+const TIME = String.raw`(?:(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s?([ap])\.?m\b\.?)?${ZONE})?`;
 const dated = (day: string) => new RegExp(`^${day}${TIME}$`, "iu");
 const YEAR_FIRST = dated(String.raw`(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?`);
 const YEAR_LAST = dated(String.raw`(\d\d?)(?:[-/]|\. ?)(\d\d?)(?:[-/]|\. ?)(\d{4}|\d\d)`);
 const WEEKDAY = String.raw`(?:\p{L}{2,10}\.?,? )?`;
 const DAY_MONTH = dated(String.raw`${WEEKDAY}(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(\p{L}{3,10})\.?,?[-/ ]?(\d{4}|\d\d)`);
 const MONTH_DAY = dated(String.raw`${WEEKDAY}(\p{L}{3,10})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4})`);
+const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?([01]\d|2[0-3])([0-5]\d)([0-5]\d)?Z?)?$/;
 const MONTH_ONLY = /^(\d{4})-(0[1-9]|1[0-2])$/;
 const MONTH_YEAR = /^(\p{L}{3,10})\.?[- ](\d{4})$/u;
 
@@ -44,6 +46,12 @@ export function readDate(text: string): Value | undefined {
   if ((parts = MONTH_DAY.exec(text))) return certain(isoOf(parts[3], monthNamed(parts[1]), parts[2], parts));
   if ((parts = MONTH_YEAR.exec(text))) return certain(isoOf(parts[2], monthNamed(parts[1]), 1, [])?.slice(0, 7));
   return MONTH_ONLY.test(text) ? certain(text) : undefined;
+}
+
+/** Reads 20240305 as a date. That is a number too, so this is for where a date is expected. */
+export function readCompactDate(text: string): Value | undefined {
+  const parts = COMPACT.exec(text);
+  return parts ? certain(isoOf(parts[1], parts[2], parts[3], parts)) : undefined;
 }
 
 const certain = (value?: string): Value | undefined => (value === undefined ? undefined : { kind: "date", value });

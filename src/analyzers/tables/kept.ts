@@ -34,7 +34,7 @@ export async function keptTables(batches: AsyncIterable<Batch>): Promise<KeptTab
 }
 
 function keeperOf(table: Table) {
-  const isTotal = totalsOf(table);
+  const totalsIn = totalsOf(table);
   const profiles: (ColumnProfile | undefined)[] = table.header.map((name) =>
     name ? new ColumnProfile(table) : undefined,
   );
@@ -45,12 +45,12 @@ function keeperOf(table: Table) {
   function add(row: Row): void {
     if (++count <= KEPT_ROWS) rows.push(row);
     const values = row.cells.map(valueOf);
-    const total = isTotal(row, values);
-    if (!total && examples.length < EXAMPLES && row.cells.length * 2 > table.header.length) examples.push(row);
+    const isTotal = totalsIn(row, values);
+    if (!isTotal() && examples.length < EXAMPLES && row.cells.length * 2 > table.header.length) examples.push(row);
     row.cells.forEach((cell, column) => {
       if (cell === "") return;
       const profile = (profiles[column] ??= new ColumnProfile(table));
-      if (!total) profile.add(cell, values[column]);
+      if (!isTotal(column)) profile.add(cell, values[column]);
     });
   }
 

@@ -7,8 +7,10 @@ const CURRENCY = `[A-Z]{0,2}\\p{Sc}[A-Z]{0,2}|${Intl.supportedValuesOf("currency
 const MINUS = "[-−–]";
 const BEFORE = `[+(\\s]|${MINUS}|${CURRENCY}`;
 const AFTER = `[%)\\s]|${MINUS}|${CURRENCY}`;
+/** A dash straight after the decimal mark stands for no cents, as in 850,– and 60,--. */
+const NO_CENTS = "[.,][-−–—‒‑]{1,3}";
 const DRESSED = new RegExp(
-  `^'?((?:${BEFORE}){0,6})([.,]?\\d(?:[\\d.,'’\\s]{0,60}\\d)?)(?:[.,]-?)??([eE][-+]?\\d{1,3})?((?:${AFTER}){0,6})$`,
+  `^'?((?:${BEFORE}){0,6})([.,]?\\d(?:[\\d.,'’\\s]{0,60}\\d)?)(?:(${NO_CENTS})|[.,])?([eE][-+]?\\d{1,3})?((?:${AFTER}){0,6})$`,
   "u",
 );
 const NEGATIVE = new RegExp(`${MINUS}|\\(.*\\)`);
@@ -23,7 +25,7 @@ const CONTINENTAL = written(".", ",");
 export function readNumber(text: string): Value | undefined {
   if (PLAIN.test(text)) return { kind: "number", value: text };
   if (POINTED.test(text)) return { kind: "number", value: text, proves: "english" };
-  const [, before = "", digits, exponent = "", after = ""] = DRESSED.exec(text) ?? [];
+  const [, before = "", digits, noCents, exponent = "", after = ""] = DRESSED.exec(text) ?? [];
   if (!digits) return undefined;
 
   const sign = NEGATIVE.test(before + after) ? "-" : "";
@@ -36,6 +38,8 @@ export function readNumber(text: string): Value | undefined {
   if (english && continental && english !== continental) {
     // Nobody groups the digits before an exponent, and no price is $1,234 and means a dollar and some cents.
     if (exponent) return { kind: "number", value: english.includes(".") ? english : continental };
+    if (noCents)
+      return english.includes(".") ? eitherOf("number", undefined, continental) : eitherOf("number", english);
     if (/(?<![A-Z])[$£]/.test(before) && digits.includes(",")) return { kind: "number", value: english };
   }
   return eitherOf("number", english, continental);

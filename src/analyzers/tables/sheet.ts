@@ -21,7 +21,18 @@ export interface Stored extends Value {
   sums?: boolean;
 }
 
-export type Cell = string | Stored;
+/** A formula that was saved without its result, as libraries that calculate nothing write it. */
+export interface Unsaved {
+  kind: "unsaved";
+  shown: "";
+  sums?: boolean;
+}
+
+export type Cell = string | Stored | Unsaved;
+
+export const UNSAVED: Unsaved = { kind: "unsaved", shown: "" };
+
+export const isUnsaved = (cell?: Cell): cell is Unsaved => typeof cell === "object" && cell.kind === "unsaved";
 
 export interface Row {
   /** Counted from 1 with the empty ones, as a spreadsheet program shows it. */

@@ -7,6 +7,8 @@ export interface Table {
   sheet: Sheet;
   /** The header's cells, of which some may be empty. */
   header: string[];
+  /** The first rows below the header, which show how the table is laid out. */
+  opening: Row[];
   /** The notation of a value whose own column proves none, if the rest of the table does. */
   usualNotation: (value: Value) => Notation | undefined;
 }
@@ -38,12 +40,19 @@ function tableFrom({ sheet, rows: all }: Batch): { table: Table; rows: Row[] } {
   const { cells, body } = sheet.columns ? { cells: sheet.columns, body: 0 } : headerOf(all);
   const rows = all.slice(body);
   const evidence = new Evidence();
-  for (const row of rows.slice(0, OPENING_ROWS)) for (const cell of row.cells) evidence.learn(valueOf(cell));
+  const opening = rows.slice(0, OPENING_ROWS);
+  for (const row of opening) for (const cell of row.cells) evidence.learn(valueOf(cell));
 
-  // Where the comma is the decimal mark, programs put semicolons between cells.
-  const usualNotation = (value: Value) =>
-    evidence.notation(value.kind, sheet.separator === "," && hasDoubtfulComma(value) ? "english" : undefined);
-  return { table: { sheet, header: cells.map((cell) => shown(cell).replace(/\s+/g, " ")), usualNotation }, rows };
+  // Where the comma is the decimal mark, programs put semicolons between cells. A 1.1 there may be an item's number.
+  function usualNotation(value: Value) {
+    const notation = evidence.notation(
+      value.kind,
+      sheet.separator === "," && hasDoubtfulComma(value) ? "english" : undefined,
+    );
+    return sheet.separator === ";" && value.kind === "number" && notation === "english" ? undefined : notation;
+  }
+  const header = cells.map((cell) => shown(cell).replace(/\s+/g, " "));
+  return { table: { sheet, header, opening, usualNotation }, rows };
 }
 
 /** A name for each of the first `count` columns. One with no header goes by its number, and a repeat is numbered. */

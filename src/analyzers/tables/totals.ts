@@ -1,5 +1,6 @@
 // Tells a row that sums up others from a record. The word alone does not: people shop at Total Wine.
-import { type Cell, folded, type Row, shown, type Value } from "./sheet.ts";
+import { blocksOf } from "./blocks.ts";
+import { type Cell, folded, isUnsaved, type Row, shown, type Value } from "./sheet.ts";
 import type { Table } from "./table.ts";
 import { readingIn, valueOf } from "./values.ts";
 
@@ -11,6 +12,13 @@ const LABEL = new RegExp(`^\\P{L}*?(?:(?:${WORD})(?!\\p{L})(.*)|(.*)(?<!\\p{L})(
 /** What follows "Total" in a label that could not be anybody's name. */
 const GENERAL =
   /^(?:$|(?:for|of|all|in|incl|excl|due|paid|amount|net|gross|général|general|geral|ht|ttc|q\d|\d{4})(?!\p{L})|(?:[\p{L}-]+ )?(?:costs?|expenses?|expenditure|income|revenues?|sales|assets|liabilities|equity)$)/u;
+
+const PERIOD = /^(?:daily|day|(?:week|month|quarter|year)(?:ly)?|annual)(?: \d+)?$/;
+
+const STATISTIC = "average|avg|mean|median|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio";
+const MENTIONS_STATISTIC = new RegExp(`(?<!\\p{L})(?:${STATISTIC}|min|max)(?!\\p{L})`, "iu");
+/** Max, Min and the Mean Fiddler are left out of this, and have to prove themselves by their amounts. */
+const ONLY_STATISTIC = new RegExp(`^(?:${STATISTIC})(?:\\P{L}*$| (?:per|of|for) | \\()`, "iu");
 
 /** How a remark on a row of its own differs from a record that has only a name. */
 const NOTE = /^[#*(`]|:( |$)|\p{Ll}{4}\.$/u;
@@ -32,8 +40,33 @@ interface Sums {
   columns: number[];
 }
 
-/** Makes a test that is given a table's rows in order, each with its cells' values, and says which are not records. */
-export function totalsOf(table: Table): (row: Row, values: Values) => boolean {
+/** The least and the greatest amount of each column. */
+type Extremes = ([number, number] | undefined)[];
+
+/**
+ * Makes a test that is given a sheet's rows in order, each with its cells' values. It says whether a row is no record
+ * in the table that a column belongs to or, with no column, in any of the tables that stand side by side.
+ */
+export function totalsOf(table: Table): (row: Row, values: Values) => (column?: number) => boolean {
+  const blocks = blocksOf(table, (cell) => subjectOf(cell) !== undefined);
+  const tests = blocks.map(({ start, end }) => {
+    const test = totalsWithin({ ...table, header: trimmed(table.header.slice(start, end)) });
+    if (blocks.length === 1) return test;
+    return ({ number, cells }: Row, values: Values) => {
+      const own = trimmed(cells.slice(start, end));
+      return own.length === 0 || test({ number, cells: own }, values.slice(start, start + own.length));
+    };
+  });
+  return (row, values) => {
+    const found = tests.map((test) => test(row, values));
+    return (column) =>
+      column === undefined ? found.every(Boolean) : found[blocks.findIndex(({ end }) => column < end)] === true;
+  };
+}
+
+const trimmed = <T>(cells: T[]) => cells.slice(0, cells.findLastIndex(Boolean) + 1);
+
+function totalsWithin(table: Table): (row: Row, values: Values) => boolean {
   const sums: Sums = { records: 0, columns: [] };
   /** The sums as they stood at the start, and wherever a group of records may have begun. */
   const starts = [structuredClone(sums)];
@@ -41,6 +74,8 @@ export function totalsOf(table: Table): (row: Row, values: Values) => boolean {
   let described: number[] | undefined;
   let previous: Row | undefined;
   let heading = "";
+  let afterTotal = false;
+  const extremes: Record<"table" | "group", Extremes> = { table: [], group: [] };
 
   const amountOf = (value?: Value) =>
     value?.kind === "number"
@@ -62,7 +97,9 @@ export function totalsOf(table: Table): (row: Row, values: Values) => boolean {
 
   function isTotal({ cells }: Row, values: Values): boolean {
     if (cells.some((cell, column) => isSum(cell) && column < table.header.length)) return true;
-    const at = cells.findIndex((cell) => subjectOf(cell) !== undefined);
+    // With no record to compare a row with, only its first cell can be told from a remark such as "paid in total".
+    const labels = previous ? cells : cells.slice(0, cells.findIndex(Boolean) + 1);
+    const at = labels.findIndex((cell) => subjectOf(cell) !== undefined);
     const subject = subjectOf(cells[at]);
     if (subject === undefined && described?.some((column) => cells[column])) return false;
 
@@ -76,8 +113,28 @@ export function totalsOf(table: Table): (row: Row, values: Values) => boolean {
     if (!hasDate && valueOf(previous?.cells[at])) return true;
     const likeRecord = hasDate || (details.length > 0 && details.every((column) => cells[column]));
     const namesGroup = subject === heading || previous?.cells.some((cell) => folded(shown(cell)) === subject);
-    if (GENERAL.test(subject) || (namesGroup && !hasDate)) return !likeRecord || addsUp(values, 1, SLACK);
-    return !likeRecord && (addsUp(values) || (lacksDetails && sums.records > 1));
+    const endsWithWord = subject !== "" && folded(shown(cells[at])).startsWith(subject);
+    const isRemark = endsWithWord && !isPeriod(subject) && !described?.includes(at) && !values.slice(at).some(amountOf);
+    if (likeRecord && isRemark) return false;
+    if (GENERAL.test(subject) || isPeriod(subject) || (namesGroup && !hasDate))
+      return !likeRecord || addsUp(values, 1, SLACK);
+    if (!likeRecord) return addsUp(values) || (lacksDetails && sums.records > 1);
+    // A name starts with the word, as Total Wine does, and a subtotal's label more often ends with it.
+    return (endsWithWord || Boolean(namesGroup)) && addsUp(values, starts.length > 1 ? 1 : 2);
+  }
+
+  /** Whether a row gives the average, the least or the greatest of the records above it. */
+  function isStatistic({ cells }: Row, values: Values): boolean {
+    const label = cells.map(shown).find((text) => MENTIONS_STATISTIC.test(text));
+    if (label === undefined) return false;
+    const fits = (amount: number, column: number) =>
+      [extremes.table, extremes.group].some((known) => known[column]?.includes(amount)) ||
+      starts.some(({ records, columns }) => {
+        const mean = ((sums.columns[column] ?? 0) - (columns[column] ?? 0)) / (sums.records - records);
+        return Math.abs(mean - amount) < ROUNDING + SLACK * Math.abs(amount);
+      });
+    const amounts = values.flatMap((value, column) => (value?.kind === "number" ? fits(amountOf(value), column) : []));
+    return ONLY_STATISTIC.test(label) || amounts.filter(Boolean).length * 2 > amounts.length;
   }
 
   function startGroup() {
@@ -88,24 +145,42 @@ export function totalsOf(table: Table): (row: Row, values: Values) => boolean {
   return (row, values) => {
     const { cells } = row;
     const apart = previous !== undefined && row.number > previous.number + 1;
-    if (isTotal(row, values) || repeatsHeader(cells, table) || (!previous && givesUnits(cells))) {
+    afterTotal = isTotal(row, values) || (afterTotal && isStatistic(row, values));
+    if (afterTotal || repeatsHeader(cells, table) || (!previous && givesUnits(cells))) {
       startGroup();
       return true;
     }
-    if (cells.length === 1 && !values[0] && table.header.length > 1) {
+    if (cells.length === 1 && !values[0] && !isUnsaved(cells[0]) && table.header.length > 1) {
       heading = folded(shown(cells[0]));
       startGroup();
       return apart || NOTE.test(heading);
     }
     if (apart) startGroup();
     previous = row;
-    sums.records++;
-    values.forEach((value, column) => (sums.columns[column] = (sums.columns[column] ?? 0) + amountOf(value)));
-    const describes = (column: number) => Boolean(cells[column]) && (column === 0 || values[column]?.kind !== "number");
+    if (starts.at(-1)?.records === sums.records++) extremes.group = [];
+    values.forEach((value, column) => {
+      if (value?.kind !== "number") return;
+      const amount = amountOf(value);
+      sums.columns[column] = (sums.columns[column] ?? 0) + amount;
+      widen(extremes.table, column, amount);
+      widen(extremes.group, column, amount);
+    });
+    const describes = (column: number) =>
+      Boolean(cells[column]) && !isUnsaved(cells[column]) && (column === 0 || values[column]?.kind !== "number");
     if (!described?.every(describes)) described = (described ?? [...cells.keys()]).filter(describes);
     return false;
   };
 }
+
+function widen(extremes: Extremes, column: number, amount: number): void {
+  const range = (extremes[column] ??= [amount, amount]);
+  range[0] = Math.min(range[0], amount);
+  range[1] = Math.max(range[1], amount);
+}
+
+/** "monthly", "january" or "march 2024". */
+const isPeriod = (subject: string) =>
+  PERIOD.test(subject) || [subject, `${subject} 2000`].some((text) => valueOf(text)?.kind === "date");
 
 /** What a label says it is the total of: "east" for "East Total", and "" for "Subtotal:". */
 export function subjectOf(cell?: Cell): string | undefined {

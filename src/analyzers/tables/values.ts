@@ -6,7 +6,7 @@ import type { Cell, Notation, Value } from "./sheet.ts";
 const LONGEST = 64;
 
 export function valueOf(cell: Cell = ""): Value | undefined {
-  if (typeof cell !== "string") return cell;
+  if (typeof cell !== "string") return cell.kind === "unsaved" ? undefined : cell;
   if (cell.length > LONGEST || !/[\d０-９]/.test(cell)) return undefined;
   const text = /[！-～]/.test(cell) ? cell.normalize("NFKC") : cell;
   return readNumber(text) ?? readDate(text);

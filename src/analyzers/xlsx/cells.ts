@@ -73,11 +73,12 @@ export function columnOf(reference: string): number {
   return column - 1;
 }
 
-const SUM_OF_COLUMN = /^(?:of:)?=?\+?(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+[,;])\[?\.?\$?([A-Z]+)\$?\d+:\.?\$?\1\$?\d+\]?\)$/;
+const SUM_OF_COLUMN =
+  /^(?:of:)?=?\+?(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX)\(|SUBTOTAL\(\d+[,;])\[?\.?\$?([A-Z]+)\$?\d+:\.?\$?\1\$?\d+\]?\)$/;
 
-/** Marks a cell whose formula sums or averages a stretch of its own column. */
+/** Marks a cell whose formula sums up a stretch of its own column. */
 export function withFormula(cell: Cell, formula: string | undefined, column: number): Cell {
   const letters = formula && SUM_OF_COLUMN.exec(formula)?.[1];
   if (!letters || typeof cell === "string" || columnOf(letters) !== column) return cell;
-  return { kind: cell.kind, value: cell.value, shown: cell.shown, sums: true };
+  return cell.kind === "unsaved" ? { ...cell, sums: true } : { ...cell, shown: cell.shown, sums: true };
 }

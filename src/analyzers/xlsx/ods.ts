@@ -2,7 +2,7 @@
 import type { Listener } from "../data/markup.ts";
 import { requireWithin } from "../limits.ts";
 import { decimalOf } from "../tables/numbers.ts";
-import { addRow, type Batch, type Cell } from "../tables/sheet.ts";
+import { addRow, type Batch, type Cell, UNSAVED } from "../tables/sheet.ts";
 import type { Zip } from "../zip.ts";
 import { withFormula } from "./cells.ts";
 import { readPart, scanPart } from "./parts.ts";
@@ -47,7 +47,8 @@ function gatherBatches(batches: Batch[]): Listener {
 
   // A run of equal cells or rows is stored once with a count, and the empty ones run to the edge of the grid.
   function endCell() {
-    const cell = withFormula(cellOf(attributes, text.trim()), attributes["table:formula"], column);
+    const { "table:formula": formula, "office:value-type": type } = attributes;
+    const cell = withFormula(formula && !type && !text ? UNSAVED : cellOf(attributes, text.trim()), formula, column);
     const start = column;
     column += Number(attributes["table:number-columns-repeated"] ?? 1);
     if (cell === "") return;

@@ -2,7 +2,7 @@
 // cells, and could not read 4 of 47 public workbooks.
 import type { Listener } from "../data/markup.ts";
 import { requireWithin } from "../limits.ts";
-import { addRow, type Batch, type Cell, type Row } from "../tables/sheet.ts";
+import { addRow, type Batch, type Cell, type Row, UNSAVED } from "../tables/sheet.ts";
 import type { Zip } from "../zip.ts";
 import { cellMaker, columnOf, withFormula } from "./cells.ts";
 import { scanPart } from "./parts.ts";
@@ -37,11 +37,15 @@ function gatherRows({ strings, styles }: Workbook, rows: Row[]): Listener {
   let column = -1;
   let attributes: Record<string, string> = {};
   let [value, inline, formula] = ["", "", ""];
+  let [hasValue, hasFormula] = [false, false];
   let inside = "";
   let inGuide = false;
 
   function cell(): Cell {
     const type = attributes.t ?? "n";
+    // Only a formula that gives text can have saved an empty result.
+    const saved = value || inline || type === "inlineStr" || (type === "str" && hasValue);
+    if (hasFormula && !saved) return withFormula(UNSAVED, formula, column);
     if (inline || !value) return unescaped(inline);
     if (type === "s") return strings[Number(value)] ?? "";
     if (type === "b") return /1|true/i.test(value) ? "TRUE" : "FALSE";
@@ -58,7 +62,10 @@ function gatherRows({ strings, styles }: Workbook, rows: Row[]): Listener {
         attributes = found;
         column = found.r ? columnOf(found.r) : column + 1;
         value = inline = formula = "";
+        hasValue = hasFormula = false;
       } else if (name === "row") [number, cells, column] = [Number(found.r ?? number + 1), [], -1];
+      else if (name === "v") hasValue = true;
+      else if (name === "f") hasFormula = true;
       else if (name === "rPh") inGuide = true;
     },
     text(text) {
