@@ -79,9 +79,10 @@ export async function markReturned(tx: Tx, ids: number[]): Promise<void> {
 /** Of references that have not been analyzed since they changed, those that no open or lately failed analysis bars. */
 export async function dueForAnalysis(tx: Tx, ids: number[]) {
   const { rows } = await sql<{ id: number; mime: string }>`
-    select feed_id as id, mime from feed_references as reference where id = any(${ids}) and not exists (
-      select from analyses where feed_id = reference.feed_id and (status in ('queued', 'running')
-        or status = 'failed' and finished_at > greatest(reference.changed_at, now() - interval '1 day')))
+    select feed_id as id, mime from feed_references as reference where id = any(${ids}) and (
+      select bool_or(status in ('queued', 'running')
+        or status = 'failed' and finished_at > greatest(reference.changed_at, now() - interval '1 day'))
+      from analyses where feed_id = reference.feed_id) is not true
     order by feed_id`.execute(tx);
   return rows;
 }
