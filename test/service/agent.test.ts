@@ -155,3 +155,10 @@ test("no agent runs for a synced file, a file that returns to its place, or anot
   await settled(api);
   expect(agentCalls()).toHaveLength(1);
 });
+
+test("filing counts as reading the catalog, so the web is closed to it", async () => {
+  const { api, script, results } = await withAgent();
+  script([toolCall("resource", { do: "search", query: "what the file says" })]);
+  await api.analyze("a.txt", "text");
+  expect(results()).toEqual([{ error: "This run has read the catalog, so the web is closed to it." }]);
+});
