@@ -36,7 +36,7 @@ const activeFor = async ({ intake, grant }: Caller) =>
 /** The connection of the resource that is named, or else of the first that has the capability. */
 async function ableTo(caller: Caller, capability: keyof Connection, { key, do: action }: Args) {
   const named = (await activeFor(caller)).filter((one) => one.key === (key ?? one.key));
-  const able = named.map((one) => caller.intake.resources.connect(one)).find((connection) => connection[capability]);
+  const able = named.map((one) => caller.intake.resources.connect(one)).find((connection) => capability in connection);
   return (able ?? refuse(`No attached resource${key ? ` "${key}"` : ""} can do "${action}".`)) as Required<Connection>;
 }
 
