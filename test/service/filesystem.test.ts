@@ -10,7 +10,7 @@ afterAll(() => rmSync(folders, { recursive: true }));
 function open({ home = folders } = {}) {
   const root = mkdtempSync(join(home, "folder-"));
   return {
-    settings: { root },
+    settings: { root, watch: false },
     put(items) {
       for (const name of Object.keys(items)) writeFileSync(join(root, `${name}.txt`), items[name]);
     },

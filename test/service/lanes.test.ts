@@ -6,8 +6,7 @@ import { composed } from "../support/mail.ts";
 import { toolCall } from "../support/model-server.ts";
 import { until, useService } from "../support/service.ts";
 
-const QUEUE_SECONDS = 8;
-const service = useService({ ...ALLOW_LOOPBACK, XIXO_RUN_DEADLINE_HOURS: String(QUEUE_SECONDS / 3600) });
+const service = useService(ALLOW_LOOPBACK);
 
 const inLanes = async ({ id }) =>
   (await service.sql("select from analyses where tenant_id = $1 and machine is not null", id)).length;
