@@ -5,7 +5,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", ".tools"] },
+  { ignores: ["dist", "generated", ".tools"] },
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

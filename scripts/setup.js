@@ -1,7 +1,7 @@
 // Sets up whatever `npm start` and `npm test` need and do not have yet. It starts with no package installed, so the
 // parts that need packages are imported only once those are there.
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { run } from "./run.js";
@@ -27,22 +27,16 @@ async function unlessFresh(stamp, inputs, work) {
 const filesIn = (path) =>
   statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => filesIn(join(path, name))) : [path];
 
-async function build() {
-  console.log("Building…");
-  rmSync("dist", { recursive: true, force: true });
-  run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"]);
-  const { bundleWorkflowCode, DefaultLogger } = await import("@temporalio/worker");
-  const workflowsPath = join(process.cwd(), "dist/workflows/index.js");
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") });
-  writeFileSync("dist/workflows.bundle.js", code);
-}
-
 try {
   await unlessFresh("node_modules/.installed", ["package-lock.json"], () => {
     console.log("Installing npm packages…");
     run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
   });
-  await unlessFresh("dist/.built", ["src", "package-lock.json", "tsconfig.json", "tsconfig.build.json"], build);
+  await unlessFresh(
+    "dist/.built",
+    ["src", "scripts/build.js", "package-lock.json", "tsconfig.json", "tsconfig.build.json"],
+    async () => (await import("./build.js")).build(),
+  );
   const { setUpPrograms } = await import("./programs.js");
   await setUpPrograms();
   if (process.argv.includes("--tests")) await (await import("./test-servers.js")).setUpTestServers();

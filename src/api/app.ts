@@ -5,34 +5,8 @@ import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tok
 import { errorHandler } from "./errors.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Call, Route } from "./route.ts";
-import { addingRoutes } from "./routes/adding.ts";
-import { analysisRoutes } from "./routes/analyses.ts";
-import { edgeRoutes } from "./routes/edges.ts";
-import { eventRoutes } from "./routes/events.ts";
-import { feedRoutes } from "./routes/feeds.ts";
-import { gateRoutes } from "./routes/gates.ts";
-import { referenceRoutes } from "./routes/references.ts";
-import { resourceRoutes } from "./routes/resources.ts";
-import { runRoutes } from "./routes/runs.ts";
-import { searchRoutes } from "./routes/search.ts";
-import { tenantRoutes } from "./routes/tenants.ts";
-import { webRoutes } from "./routes/web.ts";
+import { ROUTES } from "./routes/index.ts";
 import type { Services } from "./services.ts";
-
-const ROUTES: Route[] = [
-  ...addingRoutes,
-  ...webRoutes,
-  ...feedRoutes,
-  ...edgeRoutes,
-  ...referenceRoutes,
-  ...analysisRoutes,
-  ...eventRoutes,
-  ...searchRoutes,
-  ...resourceRoutes,
-  ...runRoutes,
-  ...gateRoutes,
-  ...tenantRoutes,
-];
 
 // Room for a one-megabyte note whose every character is escaped. Any content type is taken, as `curl -d` sends its own.
 const json: RequestHandler = express.json({ limit: "8mb", type: () => true });
@@ -51,7 +25,7 @@ export function createApp(services: Services): Express {
     });
     response.json({ up: true });
   });
-  app.get("/openapi.json", (_request, response) => void response.json(openApiDocument(ROUTES)));
+  app.get("/openapi.json", (_request, response) => void response.json(openApiDocument()));
   for (const route of ROUTES) app[route.method](route.path, handlerFor(services, route));
 
   app.use((request) => notFound(`route ${request.method} ${request.path}`));

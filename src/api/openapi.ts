@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import type { Route } from "./route.ts";
+import { ROUTES } from "./routes/index.ts";
 import { errorReply } from "./schemas.ts";
 
 const JSON_TYPE = "application/json";
@@ -30,12 +31,12 @@ function open(operationId: string, summary: string) {
   return { get: { operationId, summary, security: [], responses } };
 }
 
-export function openApiDocument(routes: Route[]): unknown {
+export function openApiDocument(): unknown {
   const paths: ZodOpenApiPathsObject = {
     "/up": open("up", "Succeeds when an upload would be analyzed."),
     "/openapi.json": open("openApi", "This document."),
   };
-  for (const route of routes) (paths[route.path.replace(/:(\w+)/g, "{$1}")] ??= {})[route.method] = operationOf(route);
+  for (const route of ROUTES) (paths[route.path.replace(/:(\w+)/g, "{$1}")] ??= {})[route.method] = operationOf(route);
   return createDocument({
     openapi: "3.1.0",
     info: { title: "xixo", version: "1" },

@@ -1,0 +1,28 @@
+import type { Route } from "../route.ts";
+import { addingRoutes } from "./adding.ts";
+import { analysisRoutes } from "./analyses.ts";
+import { edgeRoutes } from "./edges.ts";
+import { eventRoutes } from "./events.ts";
+import { feedRoutes } from "./feeds.ts";
+import { gateRoutes } from "./gates.ts";
+import { referenceRoutes } from "./references.ts";
+import { resourceRoutes } from "./resources.ts";
+import { runRoutes } from "./runs.ts";
+import { searchRoutes } from "./search.ts";
+import { tenantRoutes } from "./tenants.ts";
+import { webRoutes } from "./web.ts";
+
+export const ROUTES: Route[] = [
+  ...addingRoutes,
+  ...webRoutes,
+  ...feedRoutes,
+  ...edgeRoutes,
+  ...referenceRoutes,
+  ...analysisRoutes,
+  ...eventRoutes,
+  ...searchRoutes,
+  ...resourceRoutes,
+  ...runRoutes,
+  ...gateRoutes,
+  ...tenantRoutes,
+];
