@@ -215,7 +215,7 @@ create index on analyses (machine, lane) where machine is not null;
 
 create function is_waited_for(on_machine text, behind_lane integer) returns boolean
 language sql stable security definer set search_path from current as
-$$ select exists (select from analyses where machine = on_machine and lane < behind_lane and status = 'queued') $$;
+$$ select exists (select from analyses where machine = on_machine and lane < behind_lane and status <> 'running') $$;
 
 -- One call to a model.
 create table turns (

@@ -1,4 +1,11 @@
-import { childAnalysisOf, createAnalysis, endAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
+import {
+  childAnalysisOf,
+  createAnalysis,
+  endAnalysis,
+  isOpen,
+  newestAnalysisOf,
+  SUPERSEDED,
+} from "../catalog/analyses.ts";
 import { childrenAfter, lockFeed } from "../catalog/feeds.ts";
 import { hasResult } from "../catalog/steps.ts";
 import { type AnalysisRef, type Launch, URGENT_LANE } from "../intake/contract.ts";
@@ -28,8 +35,8 @@ export function openChildren(services: Services, ref: AnalysisRef & { after: num
       if (!analysis) {
         const newest = await newestAnalysisOf(tx, feed_id);
         // A person's analysis of the child serves. That of an earlier parent is about to be stopped with it.
-        if (newest && isOpen(newest) && newest.parent_id === null) continue;
-        if (newest) await endAnalysis(tx, newest.id, "cancelled", "superseded by a newer analysis");
+        if (newest && isOpen(newest) && newest.parent_id === null && newest.cause !== "edge") continue;
+        if (newest) await endAnalysis(tx, newest.id, "cancelled", SUPERSEDED);
         analysis = await createAnalysis(
           tx,
           { feed_id, parent_id, cause: "sync", lane: laneOf(mime ?? ""), queued_at },

@@ -1,33 +1,37 @@
-// The agent's part in an analysis: one turn to an activity.
+// The agent's part in an analysis, one turn to an activity: it files a staged file, or follows an address's prompt.
 import { cancellationSignal } from "@temporalio/activity";
-import { filingPrompt } from "../agent/filing.ts";
+import { addressPrompt, filingPrompt } from "../agent/prompts.ts";
 import { type Answer, type Conversation, startConversation, takeTurn } from "../agent/turn.ts";
+import { getAddress } from "../catalog/addresses.ts";
 import { updateAnalysis } from "../catalog/analyses.ts";
 import { toJson, type Tx } from "../catalog/database.ts";
 import { dropEarlierAgentEdges } from "../catalog/edges.ts";
 import { hasBytes } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
-import { saveStep, type StepRun } from "../catalog/steps.ts";
+import { saveOwnStep, type StepRun } from "../catalog/steps.ts";
 import type { Scope } from "../catalog/tokens.ts";
-import { serving } from "../models/backends.ts";
+import { USUAL_TURNS } from "../intake/addresses.ts";
+import { answererOf, NO_ANSWERER } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
 import type { ErrandFinder, Standing } from "./errand.ts";
 import { whileOpen } from "./services.ts";
 
 export const AGENT = "agent";
-const TURNS = 6;
 const FEED_GRANT: Scope[] = ["xixo:catalog:read", "xixo:catalog:write", "xixo:web:read", "xixo:resources:read"];
 
 export const nextTurn: ErrandFinder = async (services, standing) => {
   const { ref, analysis, feed, backends, had } = standing;
-  const backend = serving(backends, "agent");
-  if (!backend || had.some(({ name }) => name === "answer")) return undefined;
-  const talk = (analysis.conversation as Conversation | null) ?? (await handOver(standing));
-  if (!talk) return undefined;
-
+  if (had.some(({ name }) => name === "answer")) return undefined;
   const startedAt = new Date();
   const end = (tx: Tx, run: Pick<StepRun, "result" | "error">) =>
-    saveStep(tx, analysis, { name: "answer", digest: feed.digest ?? "", basis: "" }, { startedAt, own: true, ...run });
+    saveOwnStep(tx, analysis, "answer", { startedAt, ...run });
+
+  const backend = answererOf(backends, "agent");
+  if (!backend && feed.type === "xixo:address") {
+    await end(standing.tx, { error: { kind: "model", message: NO_ANSWERER.agent } });
+  }
+  const talk = backend && ((analysis.conversation as Conversation | null) ?? (await handOver(standing)));
+  if (!talk) return undefined;
 
   async function answer(tx: Tx, result: Answer) {
     await end(tx, { result });
@@ -55,12 +59,22 @@ export const nextTurn: ErrandFinder = async (services, standing) => {
   };
 };
 
-/** Reading is over and filing starts, with the feed's whole timeout again. */
-async function handOver({ tx, analysis, feed }: Standing): Promise<Conversation | undefined> {
-  if (!feed.staged || !hasBytes(feed) || !analysis.considered) return undefined;
-  const agent = { analysisId: analysis.id, feedId: feed.id, notes: [], has_read: "catalog" as const };
-  const talk = startConversation(await filingPrompt(tx, feed), TURNS, agent);
+/** Any reading is over and the agent starts, with the feed's whole timeout again. */
+async function handOver(standing: Standing): Promise<Conversation | undefined> {
+  const { tx, analysis } = standing;
+  const talk = await conversationFor(standing);
+  if (!talk) return undefined;
   await updateAnalysis(tx, analysis.id, { conversation: toJson(talk), time_left: null });
-  await log(tx, analysis.id, "handed over to the agent for filing");
+  await log(tx, analysis.id, "handed over to the agent");
   return talk;
+}
+
+async function conversationFor({ tx, analysis, feed }: Standing): Promise<Conversation | undefined> {
+  const own = { analysisId: analysis.id, feedId: feed.id, notes: [] };
+  if (feed.type === "xixo:address") {
+    const address = await getAddress(tx, feed.id);
+    return startConversation(addressPrompt(address), address.turns, own);
+  }
+  if (!feed.staged || !hasBytes(feed) || !analysis.considered) return undefined;
+  return startConversation(await filingPrompt(tx, feed), USUAL_TURNS, { ...own, has_read: "catalog" });
 }

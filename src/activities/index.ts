@@ -1,9 +1,11 @@
 import { activityInfo, heartbeat } from "@temporalio/activity";
 import PQueue from "p-queue";
 import { STEP_NAMES } from "../analyzers/index.ts";
+import { runScheduled } from "../intake/addresses.ts";
 import { placeStaged } from "../intake/placement.ts";
 import { syncResource } from "../intake/syncing.ts";
 import { MODEL_STEP_NAMES } from "../models/steps/index.ts";
+import { ANSWER } from "./asking.ts";
 import { openChildren } from "./children.ts";
 import { AGENT } from "./considering.ts";
 import { asFailure } from "./failures.ts";
@@ -53,7 +55,7 @@ function named<Result>(
 /** The activities of a model machine's task queue. */
 export function createErrandActivities(services: Services, concurrency: number) {
   const turns = new PQueue({ concurrency });
-  return named(services, [...MODEL_STEP_NAMES, AGENT], (_, name, ref) => runErrand(services, turns, name, ref));
+  return named(services, [...MODEL_STEP_NAMES, AGENT, ANSWER], (_, name, ref) => runErrand(services, turns, name, ref));
 }
 
 export function createActivities(services: Services) {
@@ -72,6 +74,7 @@ export function createActivities(services: Services) {
     placement: activity(placeStaged),
     finish: activity(finish),
     startSync: activity(syncResource),
+    startAddress: activity(runScheduled),
     walk: activity(walk),
     download: activity(download),
     render: activity(render),

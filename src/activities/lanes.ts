@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { activityInfo, cancellationSignal } from "@temporalio/activity";
 import type PQueue from "p-queue";
 import { Unreadable } from "../analyzers/readers/pool.ts";
-import { type Analysis, endAnalysis, updateAnalysis } from "../catalog/analyses.ts";
+import { type Analysis, endAnalysis, isOpen, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
-import { noteProgress, pause, RUNNING, timeLeft } from "../catalog/deadlines.ts";
+import { noteProgress, pause, resume, timeLeft } from "../catalog/deadlines.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 
@@ -21,11 +21,13 @@ import { ModelFailure } from "../models/calls.ts";
 import { allBackends, isWaitedFor, laneOf } from "../models/lanes.ts";
 import { createModel } from "../models/model.ts";
 import { openaiCompatible } from "../resources/openai-compatible.ts";
+import { nextAnswerTurn } from "./asking.ts";
 import { nextTurn } from "./considering.ts";
 import { nextDescription } from "./describing.ts";
 import type { Errand } from "./errand.ts";
 import type { StepRef } from "./runner.ts";
 import { type Services, Stopped, whileOpen } from "./services.ts";
+import { nextTitling } from "./titling.ts";
 
 export interface Queueing {
   name: string;
@@ -40,7 +42,8 @@ const FAIR_SHARE_MS = 60_000;
 
 async function nextErrand(services: Services, ref: StepRef, tx: Tx, analysis: Analysis, feed: Feed) {
   const standing = { tx, ref, analysis, feed, backends: await backendsOf(tx), had: await stepsOf(tx, analysis.id) };
-  return (await nextDescription(services, standing)) ?? nextTurn(services, standing);
+  const [first, then] = analysis.cause === "ask" ? [nextAnswerTurn, nextTitling] : [nextDescription, nextTurn];
+  return (await first(services, standing)) ?? then(services, standing);
 }
 
 export function joinLane(services: Services, ref: StepRef): Promise<Queueing | undefined> {
@@ -68,8 +71,9 @@ async function takeTurn(services: Services, name: string, ref: StepRef): Promise
       return;
     // Between two calls of a more urgent analysis the queue holds none of its tasks. A call now would unload its model.
     if (await isWaitedFor(tx, errand.backend.machine, analysis.lane)) return;
-    await updateAnalysis(tx, analysis.id, RUNNING);
-    return { errand, analysis, msLeft: feed.timeout_seconds === null ? null : await timeLeft(tx, analysis.id) };
+    await resume(tx, analysis.id);
+    const isTimed = feed.timeout_seconds !== null && isOpen(analysis);
+    return { errand, analysis, msLeft: isTimed ? await timeLeft(tx, analysis.id) : null };
   });
   if (!started) return false;
 

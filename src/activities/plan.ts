@@ -18,6 +18,7 @@ import { photoNamerOf } from "./place.ts";
 import { basisOf, validResults } from "./reuse.ts";
 import { asFile, lockAnalysis, type Services, whileOpen } from "./services.ts";
 import { refreshOriginal } from "./source.ts";
+import { planUnread, type Unread } from "./unread.ts";
 
 export interface PlannedStep {
   name: string;
@@ -26,6 +27,7 @@ export interface PlannedStep {
 }
 
 export interface Plan {
+  kind: "file";
   /** The content type that the file is read as. */
   mime: string;
   /** The steps that have no valid result, each after those that it names. */
@@ -39,11 +41,14 @@ export interface Plan {
 }
 
 /** The first activity. It reuses every result that is still valid, and says what is left to do. */
-export async function plan(services: Services, ref: AnalysisRef): Promise<Plan> {
+export async function plan(services: Services, ref: AnalysisRef): Promise<Plan | Unread> {
   const { catalog } = services;
-  await catalog.asTenant(ref.tenantId, async (tx) =>
-    begin(services, tx, (await lockAnalysis(tx, ref.analysisId)).analysis),
-  );
+  const readsNothing = await catalog.asTenant(ref.tenantId, async (tx) => {
+    const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
+    await begin(services, tx, analysis);
+    return analysis.cause === "edge" || feed.mime === null;
+  });
+  if (readsNothing) return whileOpen(services, ref, (...standing) => planUnread(services, ...standing));
   await refreshOriginal(services, ref);
 
   const { feed, withBytes } = await whileOpen(services, ref, async (tx, _analysis, feed) => ({
@@ -100,6 +105,7 @@ async function planSteps(tx: Tx, analysis: Analysis, feed: FileFeed, mime: strin
   }
 
   return {
+    kind: "file",
     mime,
     steps: steps
       .filter(({ name }) => !valid.has(name))

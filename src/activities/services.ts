@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 
-import { type Analysis, getAnalysis, isOpen } from "../catalog/analyses.ts";
+import { type Analysis, getAnalysis, isAtWork } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { type Feed, type FileFeed, hasBytes, lockFeed } from "../catalog/feeds.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
@@ -38,7 +38,7 @@ export function whileOpen<T>(
 ): Promise<T> {
   return catalog.asTenant(ref.tenantId, async (tx) => {
     const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
-    if (!isOpen(analysis)) throw new Stopped();
+    if (!isAtWork(analysis)) throw new Stopped();
     return work(tx, analysis, feed);
   });
 }

@@ -35,13 +35,14 @@ export async function finish(services: Services, ref: AnalysisRef, ending: Endin
   const { tenantId, analysisId } = ref;
   const { status, error } = await catalog.asTenant(tenantId, async (tx): Promise<Ending> => {
     if (!(await findAnalysis(tx, analysisId))) return { status: "cancelled", error: "its feed is gone" };
-    const { feed } = await lockAnalysis(tx, analysisId);
+    const { analysis, feed } = await lockAnalysis(tx, analysisId);
     if (await endAnalysis(tx, analysisId, ending.status, ending.error)) {
       await indexFeed(tx, feed.id);
-      if (ending.status === "done") await updateOriginal(tx, feed.id, { analyzed_at: NOW });
+      if (ending.status === "done" && analysis.cause !== "edge")
+        await updateOriginal(tx, feed.id, { analyzed_at: NOW });
     }
     await abandonChildren(tx, analysisId);
-    const ended = await updateAnalysis(tx, analysisId, { slot: null, workflow: "closed" });
+    const ended = await updateAnalysis(tx, analysisId, { slot: null, machine: null, workflow: "closed" });
     if (ended.status === "failed" || ended.status === "gated") await postponeMiss(tx, feed.id);
     return ended;
   });

@@ -1,6 +1,7 @@
 // Every call to Temporal follows a commit in Postgres, and a crash can fall between the two. The sweep finds what was
 // left undone and does it.
-import { type Analysis, endAnalysis, isOpen, updateAnalysis } from "../catalog/analyses.ts";
+import { addressesToSchedule, recordScheduled } from "../catalog/addresses.ts";
+import { type Analysis, endAnalysis, isAtWork, isOpen, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { WAITING } from "../catalog/deadlines.ts";
 import { getResource, updateResource } from "../catalog/resources.ts";
@@ -39,6 +40,9 @@ export async function sweep(services: Services): Promise<void> {
     const record = (tx: Tx) => updateResource(tx, resource.id, { scheduled_seconds: resource.seconds });
     await services.workflows.scheduleSync(resource).then(() => catalog.asTenant(resource.tenant_id, record), report);
   }
+  for (const address of await addressesToSchedule(catalog)) {
+    await services.workflows.scheduleAddress(address).then(() => recordScheduled(catalog, address), report);
+  }
   for (const ref of await overdueInQueue(catalog)) await checkDeadline(services, ref).catch(report);
   for (const tenantId of await tenantsWaitingForSlots(catalog)) await passSlots(services, tenantId);
   for (const { id, tenant_id, resource_id, path, in_use } of await unreferencedFiles(catalog)) {
@@ -58,7 +62,7 @@ async function reconcile(services: Services, analysis: Analysis): Promise<void> 
   const { workflows } = services;
   const state = await workflows.stateOf(analysis.id);
   if (state === "running") {
-    if (!isOpen(analysis)) await workflows.cancel(analysis.id);
+    if (!isAtWork(analysis)) await workflows.cancel(analysis.id);
     else if (analysis.slot === "granted") await workflows.wake(analysis.id);
   } else if (state === "missing" && isOpen(analysis)) {
     await start(services, analysis);

@@ -1,12 +1,14 @@
 // The agent's loop, one turn at a time. Its whole state is the conversation, which is saved between turns.
 import type { Message, Model, Room } from "../models/model.ts";
-import { tokensIn, within } from "../models/prompts.ts";
+import { fenced, tokensIn, within } from "../models/prompts.ts";
 import type { ToolCall } from "../models/replies.ts";
 import { callTool, parametersOf, toolsFor } from "./tools/index.ts";
 import type { Caller, Confinement } from "./tools/tool.ts";
 
 export interface Conversation {
   messages: Message[];
+  /** What was found for a question. It stands before that, cut to fit. */
+  evidence?: string;
   /** The calls of the last reply that have not been carried out. */
   pending: ToolCall[];
   turnsLeft: number;
@@ -38,15 +40,24 @@ export function startConversation(
 }
 
 /** Asks the model once and carries out its calls. Returns the answer when the agent has stopped. */
-export async function takeTurn(model: Model, caller: Caller, talk: Conversation, save: () => Promise<unknown>) {
+export async function takeTurn(
+  model: Model,
+  caller: Caller,
+  talk: Conversation,
+  save: () => Promise<unknown>,
+  offered = toolsFor(caller.grant),
+) {
   if (talk.pending.length === 0) {
     const isLast = --talk.turnsLeft === 0;
-    const tools = (isLast ? [] : toolsFor(caller.grant)).map((tool) => ({
+    const tools = (isLast ? [] : offered).map((tool) => ({
       type: "function" as const,
       function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
     }));
     const taken = tokensIn(JSON.stringify(tools));
-    const { content, calls } = await model.converse((room) => fitted(talk.messages, room, taken), tools);
+    const { content, calls } = await model.converse(
+      (room) => fitted(withEvidence(talk, room, taken), room, taken),
+      tools,
+    );
     if (calls.length === 0 || isLast) {
       return { said: content || null, reason: calls.length === 0 ? "answered" : "out of turns" } satisfies Answer;
     }
@@ -56,7 +67,12 @@ export async function takeTurn(model: Model, caller: Caller, talk: Conversation,
   }
 
   for (let call = talk.pending.shift(); call; call = talk.pending.shift()) {
-    const { ok, text } = await callTool({ ...caller, agent: talk.agent }, call.function.name, argumentsOf(call));
+    const { ok, text } = await callTool(
+      { ...caller, agent: talk.agent },
+      call.function.name,
+      argumentsOf(call),
+      offered,
+    );
     talk.messages.push({ role: "tool", tool_call_id: call.id, content: text.slice(0, MAX_RESULT).toWellFormed() });
     talk.failuresInARow = ok ? 0 : talk.failuresInARow + 1;
     if (talk.failuresInARow === MAX_FAILURES)
@@ -78,6 +94,16 @@ function argumentsOf(call: ToolCall): unknown {
 function resendable(call: ToolCall): ToolCall {
   const given = argumentsOf(call);
   return { ...call, function: { ...call.function, arguments: JSON.stringify(given instanceof Object ? given : {}) } };
+}
+
+function withEvidence({ messages, evidence }: Conversation, { tokens }: Room, taken: number): Message[] {
+  if (evidence === undefined) return messages;
+  const fitting = within(Math.max(tokens / 4, tokens - taken - tokensIn(JSON.stringify(messages))), evidence);
+  return messages.map((message, index) =>
+    index === 1
+      ? { role: "user", content: `The evidence:\n${fenced(fitting)}\n\n${message.content as string}` }
+      : message,
+  );
 }
 
 /** Shortens the tools' results, the oldest first, until the conversation fits. */

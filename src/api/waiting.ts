@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { getAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import type { Notice } from "../catalog/progress.ts";
 import type { Call } from "./route.ts";
@@ -31,3 +32,10 @@ export async function waitUntil(call: Call, watched: Watched, seconds: number, h
   const until = Date.now() + seconds * 1000;
   while (Date.now() < until && !call.signal.aborted && !(await call.inTenant(holds))) await news(until - Date.now());
 }
+
+/** Waits until an analysis is done, or has ended otherwise and stored its file. */
+export const untilEnded = (call: Call, analysisId: number, seconds: number) =>
+  waitUntil(call, { analysisId }, seconds, async (tx) => {
+    const { status, workflow } = await getAnalysis(tx, analysisId);
+    return status === "done" || workflow === "closed";
+  });

@@ -10,9 +10,14 @@ type NewAnalysis = Pick<
   "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at" | "considered"
 >;
 
+export const SUPERSEDED = "superseded by a newer analysis";
 export const OPEN: Status[] = ["queued", "running"];
 export const SETTLED: Status[] = ["done", "failed"];
 export const isOpen = ({ status }: { status: Status }) => OPEN.includes(status);
+
+/** An ask is done once its answer is saved, and its workflow then goes on to the title. */
+export const isAtWork = (analysis: Analysis) =>
+  isOpen(analysis) || (analysis.status === "done" && analysis.workflow === "open");
 
 const analyses = (tx: Tx) => tx.selectFrom("analyses").selectAll();
 
@@ -33,9 +38,20 @@ export const createAnalysis = (tx: Tx, analysis: NewAnalysis, queueSeconds: numb
     .returningAll()
     .executeTakeFirstOrThrow();
 
+/** Opens an `edge` analysis of each of these locked feeds that has none open, for the sweep to start. */
+export async function openEdgeAnalyses(tx: Tx, feedIds: number[], lane: number): Promise<void> {
+  await sql`
+    insert into analyses (feed_id, cause, lane) select id, 'edge', ${lane} from feeds
+    where id = any(${feedIds}) and type not in ('xixo:tag', 'xixo:mime') on conflict do nothing`.execute(tx);
+}
+
 /** Bulk analyses join the queue for a slot at once, and each one's workflow is started when its turn comes. */
 export async function queueAnalyses(tx: Tx, feeds: { feed_id: number; lane: number }[], queueSeconds: number) {
   if (feeds.length === 0) return;
+  await sql`
+    update analyses set status = 'cancelled', error = ${SUPERSEDED}, finished_at = now()
+    where feed_id = any(${feeds.map(({ feed_id }) => feed_id)}) and cause = 'edge' and status in ('queued', 'running')
+  `.execute(tx);
   const shared = { cause: "sync", slot: "wanted", deadline_at: queueDeadline(queueSeconds) } as const;
   await tx
     .insertInto("analyses")

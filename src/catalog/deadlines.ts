@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import type { Catalog, Tx } from "./database.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 10 * 60;
+export const DAY_SECONDS = 24 * 60 * 60;
 /** Workers report every few seconds, so a longer silence was an outage. */
 const LONGEST_SILENCE_SECONDS = 15;
 /** How long Temporal takes to notice the activities that an outage cut off, and hand them out again. */
@@ -34,13 +35,38 @@ export async function pause(tx: Tx, analysisId: number): Promise<void> {
   await tx.updateTable("analyses").set(WAITING).where("id", "=", analysisId).where("status", "=", "running").execute();
 }
 
-/** Progress starts the default timeout afresh. A timeout that a person set is kept to. */
+export async function resume(tx: Tx, analysisId: number): Promise<void> {
+  await tx
+    .updateTable("analyses")
+    .set(RUNNING)
+    .where("id", "=", analysisId)
+    .where("status", "in", ["queued", "running"])
+    .execute();
+}
+
+/** Gives an analysis that is waiting this long to run, in place of the default timeout. */
+export async function allowTime(tx: Tx, analysisId: number, seconds: number): Promise<void> {
+  await sql`update analyses set time_left = make_interval(secs => ${seconds}) where id = ${analysisId}`.execute(tx);
+}
+
+/** Moves a deadline on, up to a day from the start, and says how far off it is. One that a person set does not move. */
+export async function extendDeadline(tx: Tx, analysisId: number, seconds: number): Promise<number | null> {
+  const { numAffectedRows } = await sql`
+    update analyses set deadline_at = least(
+      greatest(deadline_at, clock_timestamp()) + make_interval(secs => ${Math.min(seconds, DAY_SECONDS)}),
+      started_at + make_interval(secs => ${DAY_SECONDS}))
+    where id = ${analysisId} and ${feedTimeout} is null`.execute(tx);
+  return numAffectedRows ? timeLeft(tx, analysisId) : null;
+}
+
+/** Progress starts the default timeout afresh. An ask's time, and a timeout that a person set, are kept to. */
 export async function noteProgress(tx: Tx, analysisId: number): Promise<void> {
   await tx
     .updateTable("analyses")
     .set({ deadline_at: fromNow(DEFAULT_TIMEOUT_SECONDS) })
     .where("id", "=", analysisId)
     .where("status", "=", "running")
+    .where("cause", "<>", "ask")
     .where(feedTimeout, "is", null)
     .execute();
 }

@@ -21,6 +21,14 @@ export async function lockFeed(tx: Tx, id: number): Promise<Feed> {
   return (await feeds(tx).where("id", "=", id).forNoKeyUpdate().executeTakeFirst()) ?? notFound(`feed ${id}`);
 }
 
+/** In the order of their ids, so that two who lock the same feeds cannot deadlock. */
+export const lockFeeds = (tx: Tx, ids: number[]) =>
+  feeds(tx)
+    .where(sql<boolean>`id = any(${ids})`)
+    .orderBy("id")
+    .forNoKeyUpdate()
+    .execute();
+
 export const lockFeedAt = (tx: Tx, path: string) =>
   feeds(tx).where("path", "=", path).forNoKeyUpdate().executeTakeFirst();
 

@@ -46,6 +46,10 @@ export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: St
   return id;
 }
 
+/** Saves a step that is about a feed and not about its bytes. */
+export const saveOwnStep = (tx: Tx, analysis: Analysis, name: string, run: StepRun) =>
+  saveStep(tx, analysis, { name, digest: "", basis: "" }, { ...run, own: true });
+
 /** Points an analysis and its feed at a saved result. */
 export async function reuseStep(tx: Tx, analysis: Analysis, { id, name }: { id: number; name: string }) {
   await tx

@@ -82,7 +82,7 @@ export async function dueForAnalysis(tx: Tx, ids: number[]) {
     select feed_id as id, mime from feed_references as reference where id = any(${ids}) and (
       select bool_or(status in ('queued', 'running')
         or status = 'failed' and finished_at > greatest(reference.changed_at, now() - interval '1 day'))
-      from analyses where feed_id = reference.feed_id) is not true
+      from analyses where feed_id = reference.feed_id and cause <> 'edge') is not true
     order by feed_id`.execute(tx);
   return rows;
 }

@@ -1,7 +1,7 @@
 import type { ColumnType, Generated } from "kysely";
 
 export const FEED_TYPES = ["xixo:file", "xixo:note", "xixo:address", "xixo:tag", "xixo:mime"] as const;
-export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask"] as const;
+export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask", "edge"] as const;
 export const STATUSES = ["queued", "running", "done", "failed", "cancelled", "gated"] as const;
 export const RUN_KINDS = ["sync", "fetch", "snapshot"] as const;
 export const ROLES = ["original", "thumbnail", "hires"] as const;
@@ -15,6 +15,8 @@ export interface StepError {
   kind: "unreadable" | "unreachable" | "nowhere" | "model";
   message: string;
 }
+
+export type Schedule = { every_seconds: number } | { cron: string; time_zone: string };
 
 /** Written as JSON text, read as a value. */
 type Json<T, Written = string> = ColumnType<T, Written, Written>;
@@ -128,6 +130,25 @@ export interface Tables {
     error: string | null;
     started_at: Date;
     finished_at: Generated<Date>;
+  };
+  exchanges: Row & {
+    feed_id: number;
+    analysis_id: number | null;
+    question: string;
+    answer: string | null;
+    error: string | null;
+    source: "catalog" | "web" | null;
+    drew_on: Json<number[], string | undefined>;
+    unverified: Generated<string[]>;
+    asked_at: Generated<Date>;
+  };
+  addresses: Row & {
+    feed_id: number | null;
+    prompt: string;
+    turns: number;
+    schedule: Json<Schedule | null, string | null | undefined>;
+    paused: boolean;
+    scheduled: Json<unknown, string | null | undefined>;
   };
   missed: Owned & { feed_id: number; resource_id: number; attempts: number; due_at: Date | null };
   runs: Row & {

@@ -106,6 +106,7 @@ export async function connect(
     workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
     placements: new PQueue({ concurrency: 6 }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
+    edgeSeconds: settings.XIXO_EDGE_WAIT_SECONDS,
     slotsPerTenant: settings.ANALYSIS_PER_TENANT,
     filesystemRoots: settings.XIXO_FILESYSTEM_ROOTS,
   };

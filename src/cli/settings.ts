@@ -33,6 +33,7 @@ const environment = z.object({
   XIXO_TEMPORAL_PORT: port(7233),
   XIXO_TEMPORAL_UI_PORT: port(8233),
   XIXO_RUN_DEADLINE_HOURS: z.coerce.number().min(0).max(100_000).default(6),
+  XIXO_EDGE_WAIT_SECONDS: z.coerce.number().min(0).max(3600).default(60),
   ANALYSIS_PER_TENANT: z.coerce.number().int().min(1).default(2),
   XIXO_MAX_UPLOAD_MB: z.coerce.number().positive().default(10_240),
   XIXO_SECRET_KEY: z.string().min(16).optional(),

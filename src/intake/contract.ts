@@ -12,6 +12,11 @@ export interface RunRef {
   runId: number;
 }
 
+export interface AddressRef {
+  tenantId: number;
+  feedId: number;
+}
+
 export interface Launch {
   ref: AnalysisRef;
   workflowId: string;

@@ -1,8 +1,10 @@
-import { createAnalysis, endAnalysis, isOpen, newestAnalysisOf } from "../catalog/analyses.ts";
+import { createAnalysis, endAnalysis, isOpen, newestAnalysisOf, SUPERSEDED } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
+import { exchangesOf, isAsked, updateExchange } from "../catalog/exchanges.ts";
 import { lockFeed } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import type { Cause } from "../catalog/tables.ts";
+import { requireAnswerer } from "../models/backends.ts";
 import { type AnalysisRef, URGENT_LANE } from "./contract.ts";
 import type { Intake } from "./services.ts";
 
@@ -18,7 +20,7 @@ export async function openAnalysis(
 ) {
   const { workflows } = intake;
   const earlier = await newestAnalysisOf(tx, feedId);
-  const superseded = earlier && (await endAnalysis(tx, earlier.id, "cancelled", "superseded by a newer analysis"));
+  const superseded = earlier && (await endAnalysis(tx, earlier.id, "cancelled", SUPERSEDED));
   const analysis = await createAnalysis(tx, { feed_id: feedId, lane: URGENT_LANE, ...why }, intake.queueSeconds);
   const launch = await workflows.launchOf(tx, analysis);
   return {
@@ -33,14 +35,24 @@ export async function openAnalysis(
 export async function analyzeFeed(intake: Intake, tenantId: number, feedId: number, forced: string[]): Promise<number> {
   const opened = await intake.catalog.asTenant(tenantId, async (tx) => {
     const feed = await lockFeed(tx, feedId);
-    if (!feed.mime) throw new Refusal("invalid", "nothing_to_analyze", `Feed ${feedId} has no bytes to analyze.`);
+    if (feed.type === "xixo:address") await requireAnswerer(tx, "agent");
+    else if (isAsked(feed)) await requireAnswerer(tx, "ask");
+    else if (!feed.mime) throw new Refusal("invalid", "nothing_to_analyze", `Feed ${feedId} has no bytes to analyze.`);
     const newest = await newestAnalysisOf(tx, feedId);
     if (newest && isOpen(newest) && newest.lane === URGENT_LANE && forced.length === 0)
       return { id: newest.id, launch: undefined };
-    return openAnalysis(intake, tx, feedId, { cause: "manual", forced });
+    return isAsked(feed) ? askAgain(intake, tx, feedId) : openAnalysis(intake, tx, feedId, { cause: "manual", forced });
   });
   await opened.launch?.();
   return opened.id;
+}
+
+/** The note's last answer stands until the new one is saved. */
+async function askAgain(intake: Intake, tx: Tx, feedId: number) {
+  const opened = await openAnalysis(intake, tx, feedId, { cause: "ask" });
+  const last = (await exchangesOf(tx, feedId)).at(-1);
+  if (last) await updateExchange(tx, last.id, { analysis_id: opened.id, error: null });
+  return opened;
 }
 
 /** Stops an analysis, and says whether it was still open. */

@@ -20,6 +20,8 @@ export interface Intake {
   placements: PQueue;
   /** How long an analysis may wait before its first step, or 0 for no limit. */
   queueSeconds: number;
+  /** How long an analysis that an edge has caused waits for more edges. */
+  edgeSeconds: number;
   slotsPerTenant: number;
   /** Each tenant may attach folders inside its own folder under one of these. */
   filesystemRoots: string[];

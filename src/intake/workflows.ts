@@ -5,6 +5,7 @@ import {
   WorkflowNotFoundError,
 } from "@temporalio/client";
 import type { Logger } from "pino";
+import type { AddressToSchedule } from "../catalog/addresses.ts";
 import type { Analysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import type { Run } from "../catalog/runs.ts";
@@ -96,13 +97,23 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
     cancelRun: (run: Run) => attempt(() => client.workflow.getHandle(runIdOf(run)).cancel()),
     stateOfRun: (run: Run) => stateOf(runIdOf(run)),
 
-    /** Unlike the calls above, this one throws. */
+    /** Unlike the calls above, these two throw. */
     scheduleSync: (resource: { id: number; tenant_id: number; key: string; seconds: number | null }) =>
       call(() =>
-        setSchedule(client, `sync-resource-${resource.id}-${instance}`, resource.seconds, {
-          workflowType: "scheduledSync",
+        setSchedule(
+          client,
+          `sync-resource-${resource.id}-${instance}`,
+          resource.seconds ? { every_seconds: resource.seconds } : null,
+          { workflowType: "scheduledSync", taskQueue, args: [resource.tenant_id, resource.key] },
+        ),
+      ),
+
+    scheduleAddress: ({ id, tenant_id, feed_id, wanted }: AddressToSchedule) =>
+      call(() =>
+        setSchedule(client, `address-${id}-${instance}`, wanted, {
+          workflowType: "scheduledAddress",
           taskQueue,
-          args: [resource.tenant_id, resource.key],
+          args: [{ tenantId: tenant_id, feedId: feed_id }],
         }),
       ),
 

@@ -1,4 +1,5 @@
 import type { Tx } from "../catalog/database.ts";
+import { Refusal } from "../catalog/refusal.ts";
 import { listResources, type Resource } from "../catalog/resources.ts";
 import {
   backendSettings,
@@ -36,4 +37,19 @@ export function serving(backends: Backend[], role: ModelRole): Serving | undefin
     if (model) return { ...backend, model, machine: machineOf(backend.settings) };
   }
   return undefined;
+}
+
+const HOW_TO_ATTACH =
+  'Start xixo with XIXO_MODEL_URL and XIXO_MODEL set, or attach a resource of the type "openai-compatible" (in the web app, under Settings).';
+
+export const NO_ANSWERER = {
+  ask: `Asking needs a model for the role "agent" or "smart". ${HOW_TO_ATTACH}`,
+  agent: `An address needs a model for the role "agent". ${HOW_TO_ATTACH}`,
+};
+
+export const answererOf = (backends: Backend[], work: keyof typeof NO_ANSWERER) =>
+  serving(backends, "agent") ?? (work === "ask" ? serving(backends, "smart") : undefined);
+
+export async function requireAnswerer(tx: Tx, work: keyof typeof NO_ANSWERER): Promise<void> {
+  if (!answererOf(await backendsOf(tx), work)) throw new Refusal("invalid", "no_backend", NO_ANSWERER[work]);
 }

@@ -6,7 +6,7 @@ import { backendSettings, type BackendSettings, MODEL_ROLES } from "../resources
 import { backendsOf, machineOf, type Serving, serving } from "./backends.ts";
 import { modelStepsFor } from "./steps/index.ts";
 
-const FIRST_LANE = 10;
+export const FIRST_LANE = 10;
 /** Temporal is set up with this many priority levels. */
 const LAST_LANE = 32;
 

@@ -1,8 +1,10 @@
+import { openEdgeAnalyses } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { addEdges, removeEdges } from "../catalog/edges.ts";
-import { getFeed, lockFeed } from "../catalog/feeds.ts";
+import { getFeed, lockFeeds } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import { tagFeeds, tagKey, tagsAmong } from "../catalog/tags.ts";
+import { FIRST_LANE } from "../models/lanes.ts";
 import { indexFeed } from "./indexing.ts";
 
 interface Connections {
@@ -19,9 +21,10 @@ function refuse(message: string): never {
   throw new Refusal("invalid", "cannot_connect", message);
 }
 
-/** Adds or removes a feed's edges, and tells search. */
+/** Adds or removes a feed's edges. Search hears of it at once for this feed, and by an analysis for the others. */
 export async function connectFeed(tx: Tx, feedId: number, { step, tags = [], feeds = [], remove }: Connections) {
-  const { type } = await lockFeed(tx, feedId);
+  await lockFeeds(tx, [feedId, ...feeds]);
+  const { type } = await getFeed(tx, feedId);
   if (type === "xixo:tag" || type === "xixo:mime") refuse("Connect the feed to the tag, and not the tag to the feed.");
   if (feeds.includes(feedId)) refuse("A feed cannot be connected to itself.");
   const keys = tags.map(tagKey);
@@ -31,4 +34,5 @@ export async function connectFeed(tx: Tx, feedId: number, { step, tags = [], fee
   if (remove) await removeEdges(tx, feedId, step, [...feeds, ...(await tagsAmong(tx, keys)).map(({ id }) => id)]);
   else await addEdges(tx, feedId, step, [...feeds, ...(await tagFeeds(tx, keys))]);
   await indexFeed(tx, feedId);
+  await openEdgeAnalyses(tx, feeds, FIRST_LANE);
 }

@@ -1,3 +1,3 @@
 export { analysis } from "./analysis.ts";
 export { moreChildren } from "./children.ts";
-export { fetch, scheduledSync, snapshot, sync } from "./runs.ts";
+export { fetch, scheduledAddress, scheduledSync, snapshot, sync } from "./runs.ts";

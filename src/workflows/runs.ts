@@ -1,5 +1,5 @@
 import { CancellationScope } from "@temporalio/workflow";
-import type { RunRef } from "../intake/contract.ts";
+import type { AddressRef, RunRef } from "../intake/contract.ts";
 import { quick, slow } from "./activities.ts";
 import { conclude, endingOf } from "./ending.ts";
 
@@ -13,3 +13,4 @@ export const fetch = (ref: RunRef) => asRun(ref, slow.download(ref));
 export const snapshot = (ref: RunRef) => asRun(ref, slow.render(ref));
 
 export const scheduledSync = (tenantId: number, key: string) => quick.startSync(tenantId, key);
+export const scheduledAddress = (ref: AddressRef) => quick.startAddress(ref);

@@ -55,7 +55,14 @@ describe("a tenant", () => {
     const [theirs, ours] = [await service.tenant(), await service.tenant()];
     const { feed, analysis } = await theirs.analyze("secret.txt", "combination");
     const [token] = (await theirs.get("/tokens")).tokens;
-    const ids = { feeds: feed.id, analyses: analysis.id, references: feed.references[0].id, tokens: token.id };
+    const asked = await theirs.post("/addresses", { key: "bills", prompt: "List them." });
+    const ids = {
+      addresses: asked.feed_id,
+      feeds: feed.id,
+      analyses: analysis.id,
+      references: feed.references[0].id,
+      tokens: token.id,
+    };
 
     for (const route of (await operations()).filter(({ path }) => path.includes("{id}"))) {
       const body = { timeout: { seconds: 60 }, compute: { op: "count" }, tags: { tags: ["a"] } }[

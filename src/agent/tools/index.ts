@@ -28,9 +28,13 @@ export function parametersOf({ args }: Tool): Record<string, unknown> {
 }
 
 /** A bad call is not thrown: its caller is told what was wrong, and may try again. */
-export async function callTool(caller: Caller, name: string, args: unknown): Promise<{ ok: boolean; text: string }> {
+export async function callTool(
+  caller: Caller,
+  name: string,
+  args: unknown,
+  offered = toolsFor(caller.grant),
+): Promise<{ ok: boolean; text: string }> {
   try {
-    const offered = toolsFor(caller.grant);
     const tool = offered.find((candidate) => candidate.name === name);
     if (!tool) refuse(`There is no such tool. There are: ${offered.map((one) => one.name).join(", ")}.`);
     if (!(args instanceof Object)) refuse("The arguments must be a JSON object.");

@@ -3,17 +3,13 @@ import { getAnalysis } from "../../catalog/analyses.ts";
 import { listAnalyses, viewAnalysis } from "../../catalog/analysis-views.ts";
 import { CAUSES } from "../../catalog/tables.ts";
 import { analyzeFeed, cancelAnalysis } from "../../intake/opening.ts";
-import { type Call, route } from "../route.ts";
+import { route } from "../route.ts";
 import { analysis, byId, id, opened, page, paging, statuses, text, waiting } from "../schemas.ts";
 import type { Services } from "../services.ts";
-import { waitUntil } from "../waiting.ts";
+import { untilEnded } from "../waiting.ts";
 
 /** Stop answers once the file is stored, or after this long. */
 const STOP_SECONDS = 5;
-
-/** Waits until an analysis has ended and stored its file, or the time is up. */
-const untilEnded = (call: Call, analysisId: number, seconds: number) =>
-  waitUntil(call, { analysisId }, seconds, async (tx) => (await getAnalysis(tx, analysisId)).workflow === "closed");
 
 const withWorkflow = <View extends { id: number }>({ workflows }: Services, view: View) => ({
   ...view,

@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { STEP_NAMES } from "../../analyzers/index.ts";
 import { answer, question } from "../../analyzers/tables/question.ts";
+import { DAY_SECONDS } from "../../catalog/deadlines.ts";
 import { listFeeds, viewFeed } from "../../catalog/feed-views.ts";
 import { getFeed, lockFeed, updateFeed } from "../../catalog/feeds.ts";
 import { feedText } from "../../catalog/text.ts";
@@ -10,8 +11,6 @@ import { compute } from "../../intake/reading.ts";
 import { MODEL_STEP_NAMES } from "../../models/steps/index.ts";
 import { route } from "../route.ts";
 import { byId, feed, feedFilter, id, opened, page, paging, text } from "../schemas.ts";
-
-const DAY_SECONDS = 24 * 60 * 60;
 
 export const feedRoutes = [
   route({

@@ -1,6 +1,8 @@
 import type { Route } from "../route.ts";
 import { addingRoutes } from "./adding.ts";
+import { addressRoutes } from "./addresses.ts";
 import { analysisRoutes } from "./analyses.ts";
+import { askRoutes } from "./asks.ts";
 import { edgeRoutes } from "./edges.ts";
 import { eventRoutes } from "./events.ts";
 import { feedRoutes } from "./feeds.ts";
@@ -21,6 +23,8 @@ export const ROUTES: Route[] = [
   ...analysisRoutes,
   ...eventRoutes,
   ...searchRoutes,
+  ...askRoutes,
+  ...addressRoutes,
   ...resourceRoutes,
   ...runRoutes,
   ...gateRoutes,

@@ -61,7 +61,7 @@ async function detailsOf(subject: Subject): Promise<string> {
 }
 
 /** A table without its rows, so that a long ledger is summarized as quickly as a short one. */
-function shapeOf({ row_count, columns, shape }: KeptTable): string {
+export function shapeOf({ row_count, columns, shape }: KeptTable): string {
   const described = shape.columns.map(({ name, kind, range, common }) => {
     const values = range
       ? `from ${range.min} to ${range.max}`
