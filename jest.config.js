@@ -8,7 +8,7 @@ const shared = {
 /** @type {import("jest").Config} */
 export default {
   projects: [
-    { ...shared, roots: ["test/analyzers", "test/net", "test/resources", "test/rules"] },
+    { ...shared, roots: ["test/analyzers", "test/faults", "test/net", "test/resources", "test/rules"] },
     {
       ...shared,
       roots: ["test/service"],

@@ -25,6 +25,8 @@ export function asFailure(error: unknown, logger: Logger): Error {
   if (error instanceof Unreachable) return failure("Unreachable", error.message, attempt < UNREACHABLE_ATTEMPTS);
   if (error instanceof NowhereToGo) return failure("NowhereToGo", error.message, false);
   if (error instanceof Gone) return failure("Gone", error.message, false);
+  if ((error as NodeJS.ErrnoException).code === "ENOSPC")
+    return failure("DiskFull", "The worker's disk is full.", true);
   if (isPassing(error)) return failure("DatabaseAway", "Postgres did not answer.", true);
 
   logger.error({ err: error, activityType, ...workflowExecution }, "an activity failed");

@@ -15,7 +15,7 @@ import { plan } from "./plan.ts";
 import { runStep, type StepRef } from "./runner.ts";
 import { finishRun } from "./runs.ts";
 import type { Services } from "./services.ts";
-import { filing, finish } from "./settling.ts";
+import { filing, finishOrStartOver } from "./settling.ts";
 import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
 import { download, render } from "./web.ts";
@@ -72,7 +72,7 @@ export function createActivities(services: Services) {
     filing: activity(filing),
     joinLane: activity(joinLane),
     placement: activity(placeStaged),
-    finish: activity(finish),
+    finish: activity(finishOrStartOver),
     startSync: activity(syncResource),
     startAddress: activity(runScheduled),
     walk: activity(walk),

@@ -2,7 +2,7 @@ import { activityInfo } from "@temporalio/activity";
 import { typeToReadAs } from "../analyzers/content-types.ts";
 import { analyzerFor, stepsFor } from "../analyzers/index.ts";
 import { MAX_DEPTH } from "../analyzers/limits.ts";
-import { type Analysis, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
+import { type Analysis, disownUnfinishedChildren, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { queueDeadline } from "../catalog/deadlines.ts";
 import type { FileFeed } from "../catalog/feeds.ts";
@@ -70,6 +70,7 @@ async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Pr
   if ((await newestAnalysisOf(tx, feed_id))?.id !== id) return analysis;
 
   await forgetFailedSteps(tx, id);
+  await disownUnfinishedChildren(tx, id);
   await log(tx, id, "started again from Temporal");
   const cleared = {
     error: null,

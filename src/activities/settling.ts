@@ -1,4 +1,5 @@
-import { abandonChildren, endAnalysis, findAnalysis, updateAnalysis } from "../catalog/analyses.ts";
+import { activityInfo } from "@temporalio/activity";
+import { abandonChildren, endAnalysis, findAnalysis, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
 import { NOW } from "../catalog/database.ts";
 import { inferEdges } from "../catalog/edges.ts";
 import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
@@ -29,7 +30,7 @@ export function filing(services: Services, ref: AnalysisRef): Promise<void> {
   });
 }
 
-/** The last activity. It ends the analysis unless it has ended, passes its slot on, and says how it did end. */
+/** Ends the analysis unless it has ended, passes its slot on, and says how it did end. */
 export async function finish(services: Services, ref: AnalysisRef, ending: Ending): Promise<Ending> {
   const { catalog } = services;
   const { tenantId, analysisId } = ref;
@@ -48,4 +49,20 @@ export async function finish(services: Services, ref: AnalysisRef, ending: Endin
   });
   await passSlots(services, tenantId);
   return { status, error };
+}
+
+/**
+ * A workflow's last activity. A run that finds its analysis closed by another run is a reset from Temporal to a point
+ * after `plan`, and has done nothing. It is told to start over, unless the feed has a newer analysis.
+ */
+export async function finishOrStartOver(services: Services, ref: AnalysisRef, ending: Ending) {
+  const run_id = activityInfo().workflowExecution?.runId;
+  const isReset = await services.catalog.asTenant(ref.tenantId, async (tx) => {
+    const analysis = await findAnalysis(tx, ref.analysisId);
+    if (!analysis?.run_id || analysis.run_id === run_id) return false;
+    if (analysis.workflow === "closed") return (await newestAnalysisOf(tx, analysis.feed_id))?.id === analysis.id;
+    await updateAnalysis(tx, analysis.id, { run_id });
+    return false;
+  });
+  return isReset ? undefined : finish(services, ref, ending);
 }

@@ -84,3 +84,13 @@ export async function abandonChildren(tx: Tx, parentId: number): Promise<void> {
     .where("status", "in", OPEN)
     .execute();
 }
+
+/** So that a parent which starts again opens new analyses for the children that failed or were stopped. */
+export async function disownUnfinishedChildren(tx: Tx, parentId: number): Promise<void> {
+  await tx
+    .updateTable("analyses")
+    .set({ parent_id: null })
+    .where("parent_id", "=", parentId)
+    .where("status", "not in", [...OPEN, "done"])
+    .execute();
+}

@@ -1,4 +1,4 @@
-import { CancellationScope, sleep } from "@temporalio/workflow";
+import { CancellationScope, continueAsNew, sleep } from "@temporalio/workflow";
 import type { Plan } from "../activities/plan.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { quick, slow } from "./activities.ts";
@@ -22,12 +22,11 @@ export async function analysis(ref: AnalysisRef, tellsParent = false): Promise<s
   );
 
   // However that ended, stopped or expired too, a file that is still staged is stored.
-  return conclude(
-    await CancellationScope.nonCancellable(async () => {
-      const settling = await endingOf(quick.placement(ref, { by: "default" }));
-      return quick.finish(ref, working.status === "done" ? settling : working);
-    }),
-  );
+  const ended = await CancellationScope.nonCancellable(async () => {
+    const settling = await endingOf(quick.placement(ref, { by: "default" }));
+    return quick.finish(ref, working.status === "done" ? settling : working);
+  });
+  return ended ? conclude(ended) : continueAsNew<typeof analysis>(ref);
 }
 
 async function read(ref: AnalysisRef, plan: Plan, slot: Slot, tellsParent: boolean): Promise<void> {

@@ -42,7 +42,7 @@ export function runXixo(env, args = ["serve"]) {
   return run;
 }
 
-async function query(url, text, values?) {
+export async function query(url, text, values?) {
   const client = new pg.Client(url);
   await client.connect();
   return (await client.query(text, values).finally(() => client.end())).rows;

@@ -20,6 +20,7 @@ export default async function startServers() {
 
   Object.assign(process.env, { TEST_POSTGRES: postgres.url, TEST_TEMPORAL: temporal.address });
   Reflect.set(globalThis, "stopServers", async () => {
+    if (process.env.RECORD_HISTORIES) await (await import("./record-histories.js")).recordHistories(temporal.address);
     await Promise.all([postgres.stop(), temporal.stop()]);
     await rm(folder, { recursive: true, force: true });
   });

@@ -61,6 +61,9 @@ export function startReaders({
       });
       if (reply.memory > RETIRE_ABOVE) retire(reader);
       if ("value" in reply) return reply.value;
+      // A full disk says nothing about the file, so it must not be saved as the reason why that cannot be read.
+      if (/^ENOSPC|No space left on device$/m.test(reply.error))
+        throw Object.assign(new Error("The disk is full."), { code: "ENOSPC" });
       const message = reply.error.replaceAll(job.input.path, "the file").replaceAll(folder, "");
       throw new Unreadable(message.slice(0, LONGEST_MESSAGE).trim());
     } finally {
