@@ -1,13 +1,26 @@
 // An edge has no direction, but one to a tag or a content type always has that as its `other_id`.
 import { sql } from "kysely";
 import type { Tx } from "./database.ts";
+import { lockTags } from "./tags.ts";
 
 /** The step of an edge that a person made. */
 export const BY_PERSON = "";
 
+const tagsIn = (ids: number[]) => sql`(select id, key from feeds where type = 'xixo:tag' and id = any(${ids})) as tags`;
+
+/** A tag that a person took off the feed comes back only by a person's hand. */
 export async function addEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): Promise<void> {
+  if (step === BY_PERSON) {
+    await sql`
+      delete from refused_tags using ${tagsIn(otherIds)}
+      where feed_id = ${feedId} and refused_tags.key = tags.key`.execute(tx);
+  }
   await sql`
-    insert into edges (feed_id, other_id, step) select ${feedId}, unnest(${otherIds}::bigint[]), ${step}
+    with refused as (select id from refused_tags join ${tagsIn(otherIds)} using (key) where feed_id = ${feedId}),
+      made_in_vain as (
+        delete from feeds where id in (table refused) and not exists (select from edges where other_id = feeds.id))
+    insert into edges (feed_id, other_id, step)
+    select ${feedId}, id, ${step} from unnest(${otherIds}::bigint[]) as id where id not in (table refused)
     on conflict do nothing`.execute(tx);
 }
 
@@ -21,6 +34,12 @@ export async function inferEdges(tx: Tx, feedId: number, step: string, otherIds:
 
 /** A person may remove any edge. A step may remove only those that were inferred for its own feed. */
 export async function removeEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): Promise<void> {
+  await lockTags(tx);
+  if (step === BY_PERSON) {
+    await sql`
+      insert into refused_tags (feed_id, key) select ${feedId}, key from ${tagsIn(otherIds)}
+      on conflict do nothing`.execute(tx);
+  }
   await sql`
     delete from edges where feed_id = ${feedId} and other_id = any(${otherIds}) and (step <> '' or ${step} = '')
       or other_id = ${feedId} and feed_id = any(${otherIds}) and ${step} = ''`.execute(tx);
@@ -30,6 +49,7 @@ export async function removeEdges(tx: Tx, feedId: number, step: string, otherIds
 export const agentStep = (analysisId: number) => `agent ${analysisId}`;
 
 export async function dropEarlierAgentEdges(tx: Tx, feedId: number, analysisId: number): Promise<void> {
+  await lockTags(tx);
   await sql`
     delete from edges where feed_id = ${feedId} and step like 'agent %' and step <> ${agentStep(analysisId)}`.execute(
     tx,
@@ -39,3 +59,11 @@ export async function dropEarlierAgentEdges(tx: Tx, feedId: number, analysisId: 
 /** A subquery for the ids of the feeds that are joined to any of `ids`. */
 export const neighboursOf = (ids: unknown) => sql<number>`(
   select other_id from edges where feed_id in (${ids}) union all select feed_id from edges where other_id in (${ids}))`;
+
+/** A query for the files, notes and addresses that are joined to any of these feeds. */
+export const connectedTo = (tx: Tx, ids: number[]) =>
+  tx
+    .selectFrom("feeds")
+    .select("id")
+    .where("id", "in", neighboursOf(sql`select unnest(${ids}::bigint[])`))
+    .where("type", "not in", ["xixo:tag", "xixo:mime"]);

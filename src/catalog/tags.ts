@@ -9,6 +9,11 @@ export const tagKey = (name: string): string =>
     .replace(/[_\s]+/g, " ")
     .trim();
 
+export const MAX_TAG = 100;
+
+/** Comes after any feed's lock, and before any edge to a tag is changed. In that order nothing deadlocks. */
+export const lockTags = (tx: Tx) => lock(tx, "tags");
+
 const tags = (tx: Tx) => tx.selectFrom("feeds").select(["id", "key"]).where("type", "=", "xixo:tag");
 
 export const tagsAmong = (tx: Tx, keys: string[]) =>
@@ -16,22 +21,43 @@ export const tagsAmong = (tx: Tx, keys: string[]) =>
     .where(sql<boolean>`key = any(${keys})`)
     .execute();
 
+async function aliasesAmong(tx: Tx, keys: string[]): Promise<Map<string, string>> {
+  const { rows } = await sql<{ key: string; becomes: string }>`
+    select key, becomes from tag_aliases where key = any(${keys})`.execute(tx);
+  return new Map(rows.map(({ key, becomes }) => [key, becomes]));
+}
+
+/** What these tags are called now, after a person's renaming and merging. */
+export async function presentNames(tx: Tx, keys: string[]): Promise<string[]> {
+  const aliases = await aliasesAmong(tx, keys);
+  return keys.map((key) => aliases.get(key) ?? key);
+}
+
+/** A person who gives a tag's old name means that name, so it stops standing for the new one. */
+export async function reclaimNames(tx: Tx, names: string[]): Promise<void> {
+  await lockTags(tx);
+  await sql`delete from tag_aliases where key = any(${names.map(tagKey)})`.execute(tx);
+}
+
 /** The ids of these tags, which are made as needed. The caller files something under each before it commits. */
-export async function tagFeeds(tx: Tx, keys: string[]): Promise<number[]> {
-  await lock(tx, "tags");
+export async function tagFeeds(tx: Tx, given: string[]): Promise<number[]> {
+  await lockTags(tx);
+  const keys = await presentNames(tx, given);
   await sql`insert into feeds (type, key) select 'xixo:tag', unnest(${keys}::text[]) on conflict do nothing`.execute(
     tx,
   );
   return (await tagsAmong(tx, keys)).map(({ id }) => id);
 }
 
-/** Puts a tag that the tenant has in place of its singular or its plural. */
+/** Puts a tag that the tenant has, or has renamed, in place of its singular or its plural. */
 export async function asKnownTags(tx: Tx, keys: string[]): Promise<string[]> {
   const formsOf = (key: string) =>
     key.length < 5
       ? [key]
       : [key, `${key}s`, key.replace(/s$/, ""), key.replace(/y$/, "ies"), key.replace(/ies$/, "y")];
-  const known = new Set((await tagsAmong(tx, keys.flatMap(formsOf))).map(({ key }) => key));
+  const forms = keys.flatMap(formsOf);
+  const present = (await tagsAmong(tx, forms)).map(({ key }) => key);
+  const known = new Set([...present, ...(await aliasesAmong(tx, forms)).keys()]);
   return [...new Set(keys.map((key) => formsOf(key).find((form) => known.has(form)) ?? key))];
 }
 
