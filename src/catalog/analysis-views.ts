@@ -1,60 +1,61 @@
 // Analyses as clients see them.
-import { expressionBuilder, sql } from "kysely";
-import { getAnalysis } from "./analyses.ts";
+import { sql } from "kysely";
 import type { Tx } from "./database.ts";
-import { eventsOf } from "./log.ts";
+import { type AnalysisFilter, analysesMatching } from "./failures.ts";
 import { LISTED_RESULT_LIMIT, paged, type Paging } from "./paging.ts";
-import type { Cause, Status, Tables } from "./tables.ts";
-import { turnsOf } from "./turns.ts";
+import { notFound } from "./refusal.ts";
 
-export interface AnalysisFilter {
-  status?: Status[];
-  cause?: Cause;
-  feed_id?: number;
-  failed_step?: string;
+export async function viewAnalysis(tx: Tx, id: number) {
+  const [view] = await views(tx, [id], 2 ** 31 - 1);
+  return view ?? notFound(`analysis ${id}`);
 }
 
-export async function viewAnalysis(tx: Tx, id: number, resultLimit = 2 ** 31 - 1) {
-  const { feed_id, parent_id, cause, status, error, ...analysis } = await getAnalysis(tx, id);
-  const { created_at, started_at, finished_at, deadline_at } = analysis;
-  return {
-    ...{ id, feed_id, parent_id, cause, status, error, created_at, started_at, finished_at, deadline_at },
-    log: (await eventsOf(tx, id, 0)).flatMap(({ line }) => line ?? []),
-    turns: await turnsOf(tx, id),
-    steps: await viewSteps(tx, id, resultLimit),
-  };
+export async function listAnalyses(tx: Tx, filter: AnalysisFilter, paging: Paging) {
+  const { ids, ...page } = await paged(tx, "analyses", analysesMatching(filter), paging);
+  return { analyses: await views(tx, ids, LISTED_RESULT_LIMIT), ...page };
 }
 
-async function viewSteps(tx: Tx, analysisId: number, resultLimit: number) {
-  const rows = await tx
-    .selectFrom("analysis_steps")
-    .innerJoin("step_results", "step_results.id", "result_id")
-    .select(["analysis_steps.name", "cached", "started_at", "finished_at", "error"])
-    .select(sql`case when result_size <= ${resultLimit} then result end`.as("result"))
-    .where("analysis_id", "=", analysisId)
-    .orderBy("started_at")
+/** Four queries, however many analyses there are. */
+async function views(tx: Tx, ids: number[], resultLimit: number) {
+  const theirs = sql<boolean>`analysis_id = any(${ids})`;
+  const analyses = await tx
+    .selectFrom("analyses")
+    .select(["id", "feed_id", "parent_id", "cause", "status", "error", "run_id"])
+    .select(["created_at", "started_at", "finished_at", "deadline_at"])
+    .where(sql<boolean>`id = any(${ids})`)
+    .orderBy("id", "desc")
     .execute();
-  return Object.fromEntries(
-    rows.map(({ name, error, started_at, ...finished }) => [
-      name,
-      error ? { started_at, error } : { started_at, ...finished },
-    ]),
+  const eventsOf = await byAnalysis(
+    tx.selectFrom("analysis_events").select(["analysis_id", "line"]).where(theirs).orderBy("id"),
   );
+  const turnsOf = await byAnalysis(tx.selectFrom("turns").selectAll().where(theirs).orderBy("id"));
+  const stepsOf = await byAnalysis(
+    tx
+      .selectFrom("analysis_steps")
+      .innerJoin("step_results", "step_results.id", "result_id")
+      .select(["analysis_id", "analysis_steps.name", "cached", "started_at", "finished_at", "error"])
+      .select(sql`case when result_size <= ${resultLimit} then result end`.as("result"))
+      .where(theirs)
+      .orderBy("started_at"),
+  );
+
+  return analyses.map((analysis) => ({
+    ...analysis,
+    log: eventsOf(analysis.id).flatMap(({ line }) => line ?? []),
+    turns: turnsOf(analysis.id),
+    steps: Object.fromEntries(
+      stepsOf(analysis.id).map(({ name, error, started_at, finished_at, cached, result }) => [
+        name,
+        error ? { started_at, error } : { started_at, finished_at, cached, result },
+      ]),
+    ),
+  }));
 }
 
-export async function listAnalyses(tx: Tx, { status, failed_step, ...exact }: AnalysisFilter, paging: Paging) {
-  const where = expressionBuilder<Tables, "analyses">();
-  const conditions = [where.and(exact)];
-  if (status) conditions.push(where("status", "in", status));
-  if (failed_step) {
-    const failed = sql<number>`(
-      select analysis_id from analysis_steps join step_results on step_results.id = result_id
-      where analysis_steps.name = ${failed_step} and error is not null)`;
-    conditions.push(where("id", "in", failed));
+async function byAnalysis<Row extends { analysis_id: number }>(query: { execute(): Promise<Row[]> }) {
+  const groups = new Map<number, Row[]>();
+  for (const row of await query.execute()) {
+    if (!groups.get(row.analysis_id)?.push(row)) groups.set(row.analysis_id, [row]);
   }
-
-  const { ids, ...page } = await paged(tx, "analyses", where.and(conditions), paging);
-  const analyses = [];
-  for (const id of ids) analyses.push(await viewAnalysis(tx, id, LISTED_RESULT_LIMIT));
-  return { analyses, ...page };
+  return (id: number) => groups.get(id) ?? [];
 }

@@ -11,10 +11,21 @@ import { untilEnded } from "../waiting.ts";
 /** Stop answers once the file is stored, or after this long. */
 const STOP_SECONDS = 5;
 
-const withWorkflow = <View extends { id: number }>({ workflows }: Services, view: View) => ({
-  ...view,
-  workflow_id: workflows.idOf(view.id),
-});
+/** Bulk work has no workflow, and so no page, until its turn comes. */
+function withWorkflow<View extends { id: number; run_id: string | null }>({ workflows }: Services, view: View) {
+  const workflow_id = workflows.idOf(view.id);
+  return { ...view, workflow_id, workflow_url: view.run_id && workflows.urlOf(workflow_id) };
+}
+
+export const analysisFilter = {
+  status: statuses,
+  cause: z.enum(CAUSES).optional(),
+  feed_id: id.optional(),
+  failed_step: text.min(1).optional(),
+  kind: text.min(1).optional().describe("The kind of a step's error."),
+  message: text.optional().describe("The message of a step's error. Its numbers may differ."),
+  error: text.optional().describe("The analysis's own error. Its numbers may differ."),
+};
 
 export const analysisRoutes = [
   route({
@@ -24,10 +35,8 @@ export const analysisRoutes = [
     summary: "List analyses, newest first. A step's result is null here when it is over 16,000 characters.",
     scope: "xixo:catalog:read",
     query: z.object({
-      status: statuses,
-      cause: z.enum(CAUSES).optional(),
-      feed_id: id.optional(),
-      failed_step: text.optional(),
+      ...analysisFilter,
+      current: z.stringbool().optional().describe("Only those that no later analysis of the feed has overtaken."),
       ...paging,
     }),
     replies: { 200: z.object({ analyses: z.array(analysis), ...page }) },

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { isOpen } from "../../catalog/analyses.ts";
-import { endRun, getRun, listRuns, viewRun } from "../../catalog/runs.ts";
+import { endRun, getRun, listRuns, type Run, viewRun } from "../../catalog/runs.ts";
 import { RUN_KINDS, STATUSES } from "../../catalog/tables.ts";
 import { route } from "../route.ts";
-import { byId, page, paging, statuses, waiting } from "../schemas.ts";
+import { byId, page, paging, statuses, waiting, workflowUrl } from "../schemas.ts";
+import type { Services } from "../services.ts";
 import { waitUntil } from "../waiting.ts";
 
 const run = z
@@ -15,6 +16,7 @@ const run = z
     feed_id: z.int().nullable(),
     resource: z.string().nullable(),
     workflow_id: z.string(),
+    workflow_url: workflowUrl,
     seen: z.int().describe("How many entries its walk has listed."),
     changed: z.int().describe("How many of those were new or changed."),
     gone: z.int(),
@@ -22,6 +24,11 @@ const run = z
     finished_at: z.date().nullable(),
   })
   .meta({ id: "Run" });
+
+function withWorkflow<View extends Run>({ workflows }: Services, view: View) {
+  const workflow_id = workflows.runIdOf(view);
+  return { ...view, workflow_id, workflow_url: workflows.urlOf(workflow_id) };
+}
 
 export const runRoutes = [
   route({
@@ -34,7 +41,7 @@ export const runRoutes = [
     replies: { 200: z.object({ runs: z.array(run), ...page }) },
     async handle({ services, inTenant, query }) {
       const list = await inTenant((tx) => listRuns(tx, query, query));
-      return { ...list, runs: list.runs.map((view) => ({ ...view, workflow_id: services.workflows.runIdOf(view) })) };
+      return { ...list, runs: list.runs.map((view) => withWorkflow(services, view)) };
     },
   }),
   route({
@@ -49,8 +56,7 @@ export const runRoutes = [
     async handle(call) {
       const { services, inTenant, params, query } = call;
       await waitUntil(call, { runId: params.id }, query.wait, async (tx) => !isOpen(await getRun(tx, params.id)));
-      const view = await inTenant((tx) => viewRun(tx, params.id));
-      return { ...view, workflow_id: services.workflows.runIdOf(view) };
+      return withWorkflow(services, await inTenant((tx) => viewRun(tx, params.id)));
     },
   }),
   route({
