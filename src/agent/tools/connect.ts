@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { agentStep, BY_PERSON } from "../../catalog/edges.ts";
 import { getFeed } from "../../catalog/feeds.ts";
-import { asKnownTags, tagsOf } from "../../catalog/tags.ts";
+import { asKnownTags, reclaimNames, tagsOf } from "../../catalog/tags.ts";
 import { fitTag } from "../../models/tags.ts";
 import { connectFeed } from "../../search/connecting.ts";
 import { changing, refuse, subject, tool } from "./tool.ts";
@@ -13,6 +13,7 @@ export const connect = tool({
   name: "connect",
   description: "File a feed under tags, or connect it to other feeds that it belongs with.",
   scopes: ["xixo:catalog:write"],
+  effects: ["writes"],
   args: z.strictObject({
     feed_id: id.optional(),
     tags: oneOrMore(z.string()).optional(),
@@ -28,6 +29,7 @@ export const connect = tool({
       const fit = (tag: string) =>
         fitTag(tag, key) ?? refuse(`"${tag}" is no fit tag: name a topic, a kind of thing or a name.`);
       const names = agent && !remove ? await asKnownTags(tx, tags.map(fit)) : tags;
+      if (!agent && !remove) await reclaimNames(tx, names);
       await connectFeed(tx, feedId, {
         step: agent ? agentStep(agent.analysisId) : BY_PERSON,
         tags: names,

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { storable } from "../../catalog/database.ts";
 import { listResources } from "../../catalog/resources.ts";
-import { requireScopes, type Scope } from "../../catalog/tokens.ts";
 import { fetchRequest } from "../../intake/fetching.ts";
 import { keep } from "../../intake/keeping.ts";
 import { snapshotUrl } from "../../intake/snapshots.ts";
 import { takesUploads } from "../../resources/index.ts";
 import type { Connection } from "../../resources/type.ts";
-import { type Caller, needed, reach, refuse, tool } from "./tool.ts";
+import { type Action, toolOfActions } from "./actions.ts";
+import { type Caller, needed, refuse } from "./tool.ts";
 
 const text = z.string().overwrite(storable);
 
@@ -23,13 +23,6 @@ const args = z.strictObject({
 
 type Args = z.infer<typeof args>;
 
-interface Action {
-  scopes: Scope[];
-  /** Whatever leaves for another server counts as the web. */
-  side?: "catalog" | "web";
-  run(caller: Caller, args: Args): Promise<unknown>;
-}
-
 const activeFor = async ({ intake, grant }: Caller) =>
   (await intake.catalog.asTenant(grant.tenantId, listResources)).filter(({ archived }) => !archived);
 
@@ -40,8 +33,10 @@ async function ableTo(caller: Caller, capability: keyof Connection, { key, do: a
   return (able ?? refuse(`No attached resource${key ? ` "${key}"` : ""} can do "${action}".`)) as Required<Connection>;
 }
 
-const ACTIONS: Record<Args["do"], Action> = {
+const ACTIONS: Record<Args["do"], Action<Args>> = {
   list: {
+    does: "list it",
+    takes: [],
     scopes: ["xixo:resources:read"],
     run: async (caller) =>
       (await activeFor(caller)).map((one) => ({
@@ -51,23 +46,32 @@ const ACTIONS: Record<Args["do"], Action> = {
       })),
   },
   search: {
+    does: "search the web",
+    takes: ["key", "query"],
     scopes: ["xixo:web:read"],
     side: "web",
     run: async (caller, given) =>
       (await ableTo(caller, "search", given)).search(needed(given.query, "query"), caller.signal),
   },
   read: {
+    does: "read a page",
+    takes: ["key", "url"],
     scopes: ["xixo:web:read"],
     side: "web",
     run: async (caller, given) =>
       (await ableTo(caller, "readPage", given)).readPage(needed(given.url, "url"), caller.signal),
   },
   tools: {
+    does: "list another server's tools",
+    takes: ["key"],
     scopes: ["xixo:web:read"],
     side: "web",
     run: async (caller, given) => (await ableTo(caller, "tools", given)).tools(caller.signal),
   },
   call: {
+    does: "call one",
+    takes: ["key", "tool", "arguments"],
+    writes: true,
     // Another server's tool may change things, which a token that only reads must not.
     scopes: ["xixo:web:read", "xixo:catalog:write"],
     side: "web",
@@ -78,6 +82,9 @@ const ACTIONS: Record<Args["do"], Action> = {
     },
   },
   snapshot: {
+    does: "snapshot a page",
+    takes: ["key", "url"],
+    writes: true,
     scopes: ["xixo:resources:command"],
     side: "web",
     run: async ({ intake, grant }, { url, key }) => ({
@@ -85,22 +92,13 @@ const ACTIONS: Record<Args["do"], Action> = {
     }),
   },
   keep: {
+    does: "keep one object",
+    takes: ["key", "path"],
+    writes: true,
     scopes: ["xixo:resources:command"],
     side: "catalog",
     run: ({ intake, grant }, { key, path }) => keep(intake, grant.tenantId, needed(key, "key"), needed(path, "path")),
   },
 };
 
-export const resource = tool({
-  name: "resource",
-  description:
-    "Use what is attached: list it, search the web, read or snapshot a page, list or call another server's tools, or keep one object.",
-  scopes: ["xixo:resources:read", "xixo:resources:command", "xixo:web:read"],
-  args,
-  run(caller, given) {
-    const action = ACTIONS[given.do];
-    requireScopes(caller.grant, action.scopes);
-    if (action.side) reach(caller, action.side);
-    return action.run(caller, given);
-  },
-});
+export const resource = toolOfActions("resource", "Use what is attached", args, ACTIONS);
