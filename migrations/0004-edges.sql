@@ -51,7 +51,9 @@ create trigger note_possible_move after update of gone_at, digest on feed_refere
 
 -- What an analysis waits for on its `machine`, or is doing there.
 alter table analyses add errand_step text, add errand_backend text, add errand_model text;
-create index on analyses (tenant_id, status, machine, lane, errand_backend, errand_model)
+-- The resource of a file that a sync queued. With it, a sync's progress is counted from this index alone.
+alter table analyses add synced_from bigint;
+create index on analyses (tenant_id, status, machine, lane, errand_backend, errand_model, synced_from)
   where status in ('queued', 'running');
 
 create index on analyses (tenant_id) where error is not null;

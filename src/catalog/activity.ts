@@ -43,12 +43,9 @@ async function syncsUnderWay(tx: Tx) {
     changed: number;
     unread: number;
   }>`
-    with waiting as materialized (
-      select resource_id, count(*) as unread from feed_references
-      where role = 'original' and feed_id in (select feed_id from ${OPEN_ANALYSES} and cause = 'sync')
-      group by resource_id)
+    with waiting as materialized (select synced_from, count(*) as unread from ${OPEN_ANALYSES} group by synced_from)
     select last.id as run_id, key as resource, status, seen, changed, coalesce(unread, 0) as unread
-    from resources left join waiting on resource_id = resources.id,
+    from resources left join waiting on synced_from = resources.id,
       lateral (select * from runs where resource_id = resources.id and kind = 'sync' order by id desc limit 1) as last
     where status in ('queued', 'running') or unread > 0 order by key`.execute(tx);
   return rows;
