@@ -1,6 +1,6 @@
 // Which analyses a filter means, and the failures among those that are still a feed's newest word.
 import { type Expression, sql, type SqlBool } from "kysely";
-import { OPEN } from "./analyses.ts";
+import { OPEN, SUPERSEDED } from "./analyses.ts";
 import type { Tx } from "./database.ts";
 import { type Cause, type Status, STATUSES } from "./tables.ts";
 
@@ -23,7 +23,7 @@ const CURRENT = sql`not exists (
 
 const FAILED_STEPS = sql`(
   select analysis_id, analysis_steps.name as step, error ->> 'kind' as kind, error ->> 'message' as message
-  from analysis_steps join step_results on step_results.id = result_id where error is not null) as failed`;
+  from analysis_steps join step_results on step_results.id = result_id where error is not null and not cached) as failed`;
 
 /** Messages that differ only in a page, a size or a time have one cause. */
 const gistOf = (message: unknown) => sql`regexp_replace(${message}, '[0-9]+([.,][0-9]+)*', '0', 'g')`;
@@ -49,6 +49,12 @@ export function analysesMatching(filter: AnalysisFilter): Expression<SqlBool> {
   ]);
 }
 
+/** The feeds that have a matching analysis. */
+export function feedsAnalyzed(tx: Tx, filter: AnalysisFilter) {
+  const theirs = tx.selectFrom("analyses").select("feed_id").where(analysesMatching(filter));
+  return tx.selectFrom("feeds").select(["id", "mime"]).where("id", "in", theirs).orderBy("id").execute();
+}
+
 const ENDED = STATUSES.filter((status) => !OPEN.includes(status));
 
 /**
@@ -62,7 +68,7 @@ export async function listFailures(tx: Tx) {
       where status = any(${ENDED}) and ${CURRENT}
       union all
       select id, feed_id, null, status, error from analyses
-      where error is not null and status = any(${ENDED}) and ${CURRENT}
+      where error is not null and error <> ${SUPERSEDED} and status = any(${ENDED}) and ${CURRENT}
         and not exists (select from ${FAILED_STEPS} where analysis_id = analyses.id and message = analyses.error)
     ) as failures
     group by step, kind, ${gistOf(sql`message`)} order by count desc, step, message`.execute(tx);

@@ -29,7 +29,7 @@ export const connect = tool({
       const fit = (tag: string) =>
         fitTag(tag, key) ?? refuse(`"${tag}" is no fit tag: name a topic, a kind of thing or a name.`);
       const names = agent && !remove ? await asKnownTags(tx, tags.map(fit)) : tags;
-      if (!agent && !remove) await reclaimNames(tx, names);
+      if (!agent && !remove && names.length > 0) await reclaimNames(tx, names);
       await connectFeed(tx, feedId, {
         step: agent ? agentStep(agent.analysisId) : BY_PERSON,
         tags: names,

@@ -14,8 +14,10 @@ function change(
   edges: { tags?: string[]; feeds?: number[]; remove?: true },
 ) {
   return inTenant(async (tx) => {
-    await lockFeed(tx, params.id);
-    if (edges.tags && !edges.remove) await reclaimNames(tx, edges.tags);
+    if (edges.tags && !edges.remove) {
+      await lockFeed(tx, params.id);
+      await reclaimNames(tx, edges.tags);
+    }
     await connectFeed(tx, params.id, { step: BY_PERSON, ...edges });
     return viewFeed(tx, params.id);
   });
