@@ -14,7 +14,7 @@ import { place, planPlace } from "./place.ts";
 import { plan } from "./plan.ts";
 import { runStep, type StepRef } from "./runner.ts";
 import { finishRun } from "./runs.ts";
-import type { Services } from "./services.ts";
+import { isForgotten, type Services, Stopped } from "./services.ts";
 import { filing, finish } from "./settling.ts";
 import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
@@ -34,7 +34,7 @@ function bound(services: Services) {
       try {
         return await run(services, ...args);
       } catch (error) {
-        throw asFailure(error, services.logger);
+        throw asFailure((await isForgotten(services, args[0])) ? new Stopped() : error, services.logger);
       } finally {
         clearInterval(beating);
       }

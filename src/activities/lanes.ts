@@ -52,7 +52,8 @@ export function joinLane(services: Services, ref: StepRef): Promise<Queueing | u
     if (!errand) return updateAnalysis(tx, analysis.id, { machine: null }).then(() => undefined);
     const { name, backend } = errand;
     const lane = analysis.lane === URGENT_LANE ? URGENT_LANE : laneOf(await allBackends(tx), backend);
-    await updateAnalysis(tx, analysis.id, { machine: backend.machine, lane });
+    const shown = { errand_step: name, errand_backend: backend.resource.key, errand_model: backend.model };
+    await updateAnalysis(tx, analysis.id, { machine: backend.machine, lane, ...shown });
     return { name, lane, taskQueue: services.workflows.queueOf(backend.machine) };
   });
 }

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 
-import { type Analysis, getAnalysis, isAtWork } from "../catalog/analyses.ts";
+import { type Analysis, findAnalysis, getAnalysis, isAtWork } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { type Feed, type FileFeed, hasBytes, lockFeed } from "../catalog/feeds.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
@@ -14,6 +14,13 @@ export interface Services extends Intake {
 
 /** The analysis has ended, so its activities have nothing more to do. */
 export class Stopped extends Error {}
+
+/** Whether an activity's analysis went with a forgotten feed. That pulls its rows away, so it can fail in any way. */
+export async function isForgotten({ catalog }: Services, ref: unknown): Promise<boolean> {
+  const { tenantId, analysisId } = Object(ref) as Partial<AnalysisRef>;
+  if (!tenantId || !analysisId) return false;
+  return catalog.asTenant(tenantId, async (tx) => !(await findAnalysis(tx, analysisId))).catch(() => false);
+}
 
 export function asFile(feed: Feed): FileFeed {
   if (!hasBytes(feed)) throw new Stopped();

@@ -63,7 +63,7 @@ async function savePage(services: Services, ref: RunRef, resource: Resource, pag
     await sql`insert into run_pages (run_id, seen, spared) values (${run.id}, ${seen}, ${spared})`.execute(tx);
     await updateOpenRun(tx, run.id, {
       cursor: toJson(cursor),
-      seen: run.seen + seen.length,
+      seen: run.seen + entries.length,
       changed: run.changed + changed,
       gone: run.gone + (gone.length > 0 ? await markGone(tx, id, gone) : 0),
     });

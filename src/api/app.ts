@@ -3,6 +3,7 @@ import express, { type Express, type Request, type RequestHandler, type Response
 import { notFound, Refusal, validated } from "../catalog/refusal.ts";
 import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
 import { errorHandler } from "./errors.ts";
+import { mcpHandler } from "./mcp.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Call, Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
@@ -26,6 +27,7 @@ export function createApp(services: Services): Express {
     response.json({ up: true });
   });
   app.get("/openapi.json", (_request, response) => void response.json(openApiDocument()));
+  app.all("/mcp", mcpHandler(services));
   for (const route of ROUTES) app[route.method](route.path, handlerFor(services, route));
 
   app.use((request) => notFound(`route ${request.method} ${request.path}`));

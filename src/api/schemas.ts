@@ -83,6 +83,8 @@ const step = z.union([
   z.object({ started_at: z.date(), error: z.object({ kind: z.string(), message: z.string() }) }),
 ]);
 
+export const workflowUrl = z.string().nullable().describe("Its page in Temporal's Web UI.");
+
 export const analysis = z
   .object({
     id: z.int(),
@@ -92,6 +94,7 @@ export const analysis = z
     status: z.enum(STATUSES),
     error: z.string().nullable(),
     workflow_id: z.string(),
+    workflow_url: workflowUrl,
     created_at: z.date(),
     started_at: z.date().nullable(),
     finished_at: z.date().nullable(),

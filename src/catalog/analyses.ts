@@ -2,7 +2,7 @@ import { type Insertable, type Selectable, sql, type UpdateObject } from "kysely
 import { NOW, type Tx } from "./database.ts";
 import { queueDeadline } from "./deadlines.ts";
 import { notFound } from "./refusal.ts";
-import type { Status, Tables } from "./tables.ts";
+import type { Cause, Status, Tables } from "./tables.ts";
 
 export type Analysis = Selectable<Tables["analyses"]>;
 type NewAnalysis = Pick<
@@ -46,18 +46,25 @@ export async function openEdgeAnalyses(tx: Tx, feedIds: number[], lane: number):
 }
 
 /** Bulk analyses join the queue for a slot at once, and each one's workflow is started when its turn comes. */
-export async function queueAnalyses(tx: Tx, feeds: { feed_id: number; lane: number }[], queueSeconds: number) {
-  if (feeds.length === 0) return;
+export async function queueAnalyses(
+  tx: Tx,
+  feeds: { feed_id: number; lane: number }[],
+  cause: Cause,
+  queueSeconds: number,
+): Promise<number> {
   await sql`
     update analyses set status = 'cancelled', error = ${SUPERSEDED}, finished_at = now()
     where feed_id = any(${feeds.map(({ feed_id }) => feed_id)}) and cause = 'edge' and status in ('queued', 'running')
   `.execute(tx);
-  const shared = { cause: "sync", slot: "wanted", deadline_at: queueDeadline(queueSeconds) } as const;
-  await tx
-    .insertInto("analyses")
-    .values(feeds.map((feed) => ({ ...feed, ...shared })))
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  // The lock passes over a feed that is being forgotten.
+  const { numAffectedRows } = await sql`
+    insert into analyses (feed_id, lane, cause, slot, deadline_at, synced_from)
+    select feed_id, lane, ${cause}, 'wanted', ${queueDeadline(queueSeconds)},
+      (select resource_id from feed_references where feed_id = feeds.id and role = 'original' and ${cause === "sync"})
+    from json_to_recordset(${JSON.stringify(feeds)}) as queued (feed_id bigint, lane integer)
+    join feeds on feeds.id = feed_id order by feed_id for key share of feeds
+    on conflict do nothing`.execute(tx);
+  return Number(numAffectedRows);
 }
 
 export const updateAnalysis = (tx: Tx, id: number, changes: UpdateObject<Tables, "analyses">) =>

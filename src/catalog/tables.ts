@@ -115,6 +115,9 @@ export interface Tables {
     time_left: unknown;
     slot: "wanted" | "granted" | "held" | null;
     machine: string | null;
+    errand_step: string | null;
+    errand_backend: string | null;
+    errand_model: string | null;
     considered: Generated<boolean>;
     conversation: Json<unknown, string | null | undefined>;
     workflow: Generated<"pending" | "open" | "closed">;

@@ -21,11 +21,3 @@ export async function recordTurn(tx: Tx, { request, reply, error, ...turn }: New
     .values({ ...turn, ...texts, error: error && cut(error, REPLY_LIMIT) })
     .execute();
 }
-
-export const turnsOf = (tx: Tx, analysisId: number) =>
-  tx
-    .selectFrom("turns")
-    .select(["step", "model", "request", "reply", "error", "started_at", "finished_at"])
-    .where("analysis_id", "=", analysisId)
-    .orderBy("id")
-    .execute();

@@ -71,6 +71,7 @@ export async function connect(
   const instance = await instanceId(catalog);
 
   const { address } = addresses.temporal;
+  const ui = settings.XIXO_TEMPORAL_UI_URL ?? addresses.temporal.ui;
   const connection = await Connection.connect({ address }).catch(unreachable(`Temporal at ${address}`));
   lifetime.onStop(() => connection.close());
   await registerSearchAttributes(connection, namespace).catch(unreachable(`Temporal's namespace "${namespace}"`));
@@ -103,7 +104,7 @@ export async function connect(
     ...{ catalog, resources, readers, scratch },
     staging: await openStaging(join(folder, "staging", instance), bucket),
     originals: createOriginals({ resources, scratch }),
-    workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, logger }),
+    workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, ui, logger }),
     placements: new PQueue({ concurrency: 6 }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
     edgeSeconds: settings.XIXO_EDGE_WAIT_SECONDS,

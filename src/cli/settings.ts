@@ -32,6 +32,7 @@ const environment = z.object({
   XIXO_TEMPORAL_BIN: z.string().optional(),
   XIXO_TEMPORAL_PORT: port(7233),
   XIXO_TEMPORAL_UI_PORT: port(8233),
+  XIXO_TEMPORAL_UI_URL: z.url({ protocol: /^https?$/ }).optional(),
   XIXO_RUN_DEADLINE_HOURS: z.coerce.number().min(0).max(100_000).default(6),
   XIXO_EDGE_WAIT_SECONDS: z.coerce.number().min(0).max(3600).default(60),
   ANALYSIS_PER_TENANT: z.coerce.number().int().min(1).default(2),

@@ -3,6 +3,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
 import { fillDigests } from "../activities/digests.ts";
+import { followEdges } from "../activities/following.ts";
 import { createActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
@@ -49,6 +50,7 @@ export async function startWorker(
   serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
   lifetime.every(3, () => sweep(services));
+  lifetime.every(2, () => followEdges(services));
   lifetime.every(5, () => catchUp(services));
   lifetime.every(60, () => fillDigests(services));
   lifetime.every(10 * 60, () => sweepStaging(services));

@@ -1,5 +1,6 @@
 import { newestAnalysisOf, isOpen } from "../catalog/analyses.ts";
 import { lockFeed } from "../catalog/feeds.ts";
+import { recall } from "../catalog/forgotten.ts";
 import { notFound } from "../catalog/refusal.ts";
 import { URGENT_LANE } from "./contract.ts";
 import { openAnalysis } from "./opening.ts";
@@ -16,6 +17,7 @@ export async function keep(intake: Intake, tenantId: number, key: string, given:
   const entry = await intake.resources.source(resource).find(isLink ? given : cleanPath(given));
 
   const { launch, ...kept } = await inTenant(async (tx) => {
+    if (entry) await recall(tx, resource.id, entry.path);
     const [reference] = (await recordEntries(tx, resource.id, entry ? [entry] : [])).references;
     const { feed_id, analyzed } = reference ?? notFound(`"${given}" in the resource "${key}"`);
     await lockFeed(tx, feed_id);

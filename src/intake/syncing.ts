@@ -3,10 +3,12 @@ import { posix } from "node:path";
 import { contentTypeOf } from "../analyzers/content-types.ts";
 import { queueAnalyses } from "../catalog/analyses.ts";
 import { lock, storable, type Tx } from "../catalog/database.ts";
+import { forgottenAt } from "../catalog/forgotten.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import { type Resource, resourceNamed } from "../catalog/resources.ts";
 import { createRun, openSyncOf } from "../catalog/runs.ts";
 import * as synced from "../catalog/synced.ts";
+import type { Cause } from "../catalog/tables.ts";
 import { bulkLanes } from "../models/lanes.ts";
 import type { Entry } from "../resources/source.ts";
 import type { Intake } from "./services.ts";
@@ -37,8 +39,14 @@ const asFound = ({ path, version, mime, title, content }: Entry): synced.Found =
 /** Gives each entry a reference on a feed, and returns those references with how many are new or changed. */
 export async function recordEntries(tx: Tx, resourceId: number, listed: Entry[]) {
   const entries = new Map(listed.map((entry) => [storable(entry.path), entry]));
-  const lookUp = async () =>
-    new Map((await synced.knownAt(tx, resourceId, [...entries.keys()])).map((one) => [one.path, one]));
+  async function lookUp() {
+    const known = await synced.knownAt(tx, resourceId, [...entries.keys()]);
+    // Second, so that a file which is forgotten just now is in one list or the other.
+    for (const { path, version } of await forgottenAt(tx, resourceId, [...entries.keys()])) {
+      if (entries.get(path)?.version === version) entries.delete(path);
+    }
+    return new Map(known.map((one) => [one.path, one]));
+  }
   const differing = () => [...entries].filter(([path, { version }]) => references.get(path)?.version !== version);
 
   let references = await lookUp();
@@ -68,9 +76,14 @@ export async function recordEntries(tx: Tx, resourceId: number, listed: Entry[])
 }
 
 /** Queues a bulk analysis of each feed, in the lane of the first model that it will need. */
-export async function queueInBulk({ queueSeconds }: Intake, tx: Tx, feeds: { id: number; mime: string }[]) {
-  if (feeds.length === 0) return;
+export async function queueInBulk(
+  { queueSeconds }: Intake,
+  tx: Tx,
+  feeds: { id: number; mime: string }[],
+  cause: Cause = "sync",
+): Promise<number> {
+  if (feeds.length === 0) return 0;
   const laneOf = await bulkLanes(tx);
   const queued = feeds.map(({ id, mime }) => ({ feed_id: id, lane: laneOf(mime) }));
-  await queueAnalyses(tx, queued, queueSeconds);
+  return queueAnalyses(tx, queued, cause, queueSeconds);
 }

@@ -31,7 +31,8 @@ const KEYWORD = 2;
  *
  * The instance's id keeps apart the workflows and task queues of databases that share one Temporal namespace.
  */
-export function createWorkflows({ client, instance, logger }: { client: Client; instance: string; logger: Logger }) {
+export function createWorkflows(given: { client: Client; instance: string; ui?: string; logger: Logger }) {
+  const { client, instance, ui, logger } = given;
   const taskQueue = `xixo-${instance}`;
   const idOf = (analysisId: number) => `analysis-${analysisId}-${instance}`;
   const runIdOf = ({ kind, id }: Pick<Run, "kind" | "id">) => `${kind}-${id}-${instance}`;
@@ -58,6 +59,11 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
   return {
     taskQueue,
     idOf,
+    /** Without a run's id, Temporal's Web UI goes on to the workflow's latest run. */
+    urlOf: (workflowId: string) =>
+      ui
+        ? `${ui.replace(/\/+$/, "")}/namespaces/${encodeURIComponent(client.options.namespace)}/workflows/${workflowId}`
+        : null,
 
     async launchOf(tx: Tx, { id, tenant_id, feed_id, cause, lane }: Analysis): Promise<Launch> {
       const { tenant, mime } = await tx

@@ -32,6 +32,10 @@ export interface Tool<Args = unknown> {
   scopes: Scope[];
   args: z.ZodObject & z.ZodType<Args>;
   run(caller: Caller, args: Args): Promise<unknown>;
+  /** What it may do besides reading what xixo holds. */
+  effects?: ("writes" | "web")[];
+  /** The tool as it is shown to one caller, without the actions that the grant does not allow. */
+  narrowed?(grant: Grant): Tool;
 }
 
 export const tool = <Args>(declared: Tool<Args>) => declared as unknown as Tool;

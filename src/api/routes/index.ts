@@ -1,16 +1,19 @@
 import type { Route } from "../route.ts";
+import { activityRoutes } from "./activity.ts";
 import { addingRoutes } from "./adding.ts";
 import { addressRoutes } from "./addresses.ts";
 import { analysisRoutes } from "./analyses.ts";
 import { askRoutes } from "./asks.ts";
 import { edgeRoutes } from "./edges.ts";
 import { eventRoutes } from "./events.ts";
+import { failureRoutes } from "./failures.ts";
 import { feedRoutes } from "./feeds.ts";
 import { gateRoutes } from "./gates.ts";
 import { referenceRoutes } from "./references.ts";
 import { resourceRoutes } from "./resources.ts";
 import { runRoutes } from "./runs.ts";
 import { searchRoutes } from "./search.ts";
+import { tagRoutes } from "./tags.ts";
 import { tenantRoutes } from "./tenants.ts";
 import { webRoutes } from "./web.ts";
 
@@ -19,8 +22,11 @@ export const ROUTES: Route[] = [
   ...webRoutes,
   ...feedRoutes,
   ...edgeRoutes,
+  ...tagRoutes,
   ...referenceRoutes,
   ...analysisRoutes,
+  ...failureRoutes,
+  ...activityRoutes,
   ...eventRoutes,
   ...searchRoutes,
   ...askRoutes,
