@@ -49,10 +49,12 @@ export async function takeTurn(
 ) {
   if (talk.pending.length === 0) {
     const isLast = --talk.turnsLeft === 0;
-    const tools = (isLast ? [] : offered).map((tool) => ({
-      type: "function" as const,
-      function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
-    }));
+    const tools = (isLast ? [] : offered)
+      .map((tool) => tool.narrowed?.(caller.grant) ?? tool)
+      .map((tool) => ({
+        type: "function" as const,
+        function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
+      }));
     const taken = tokensIn(JSON.stringify(tools));
     const { content, calls } = await model.converse(
       (room) => fitted(withEvidence(talk, room, taken), room, taken),

@@ -1,12 +1,10 @@
 // The tools of a run that answers a question. None of them changes the catalog.
 import { z } from "zod";
-import { question } from "../../analyzers/tables/question.ts";
 import { extendDeadline } from "../../catalog/deadlines.ts";
-import { validated } from "../../catalog/refusal.ts";
-import { compute } from "../../intake/reading.ts";
 import { leadsFrom, passagesByWords } from "../../search/evidence.ts";
 import { cite } from "../citations.ts";
 import { evidenceFrom } from "../evidence.ts";
+import { computeArgs, computeFor } from "./compute.ts";
 import { resource } from "./resource.ts";
 import { needed, reading, refuse, type Tool, tool } from "./tool.ts";
 
@@ -42,18 +40,9 @@ const computation = (findings: Findings) =>
     name: "compute",
     description: "Work out a figure over every row of a feed's table. Rows that are already totals are left out.",
     scopes: ["xixo:catalog:read"],
-    // Every form of a condition, spelled out as JSON Schema, would take a fifth of a small model's context.
-    args: z.strictObject({
-      feed_id: z.coerce.number().int().positive(),
-      ...question.shape,
-      where: z
-        .record(z.string(), z.unknown())
-        .optional()
-        .describe(question.shape.where.description ?? ""),
-    }),
-    async run({ intake, grant, signal }, { feed_id, ...asked }) {
-      const inTenant = intake.catalog.tenant(grant.tenantId);
-      const answer = await compute(intake, inTenant, feed_id, validated(question, asked), signal);
+    args: z.strictObject({ feed_id: z.coerce.number().int().positive(), ...computeArgs.shape }),
+    async run(caller, { feed_id, ...asked }) {
+      const answer = await computeFor(caller, feed_id, asked);
       findings.shown.push(feed_id);
       if (!findings.computed.includes(feed_id)) findings.computed.push(feed_id);
       return { ...answer, cite: cite(feed_id) };

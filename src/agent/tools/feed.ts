@@ -1,22 +1,20 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { KeptTable } from "../../analyzers/tables/kept.ts";
-import { question } from "../../analyzers/tables/question.ts";
 import { storable, type Tx } from "../../catalog/database.ts";
 import { connectedTo } from "../../catalog/edges.ts";
 import { viewFeed } from "../../catalog/feed-views.ts";
 import { getFeed, hasBytes } from "../../catalog/feeds.ts";
-import { validated } from "../../catalog/refusal.ts";
 import { resourceNamed } from "../../catalog/resources.ts";
 import { feedResult, feedResults } from "../../catalog/steps.ts";
 import { textBetween } from "../../catalog/text.ts";
 import { addNote } from "../../intake/adding.ts";
 import { analyzeFeed } from "../../intake/opening.ts";
 import { candidatesFor, placeStaged } from "../../intake/placement.ts";
-import { compute } from "../../intake/reading.ts";
 import { retitleFeed } from "../../search/reindexing.ts";
 import { passagesMatching } from "../../search/search.ts";
 import { type Action, toolOfActions } from "./actions.ts";
+import { computeArgs, computeFor } from "./compute.ts";
 import { type Caller, changing, needed, reading, refuse, requireWritable, subject } from "./tool.ts";
 
 const TEXT_AT_ONCE = 5000;
@@ -28,13 +26,7 @@ const args = z.strictObject({
   feed_id: z.coerce.number().int().positive().optional(),
   offset: z.coerce.number().int().min(0).optional().describe("read: where in the text to start."),
   find: z.string().optional().describe("read: give only the passages with these words."),
-  op: question.shape.op.optional().describe("compute"),
-  column: z.string().optional(),
-  sheet: z.string().optional(),
-  // Its full schema is longer than the rest of the tool's together.
-  where: z.looseObject({}).optional().describe('compute: {"City":"Oslo","Date":"2024-03","Sum":{"gt":9}}'),
-  decimal: question.shape.decimal.unwrap().optional(),
-  dates: question.shape.dates.unwrap().optional(),
+  ...computeArgs.partial().shape,
   resource: text.optional().describe("place: the store's key."),
   reason: text.optional().describe("place: why, in one sentence."),
   title: text.max(200).optional().describe("rename, note"),
@@ -103,11 +95,7 @@ const ACTIONS: Record<Args["do"], Action<Args>> = {
     ...READS,
     does: "compute over all rows of its table",
     takes: ["feed_id", "op", "column", "sheet", "where", "decimal", "dates"],
-    run(caller, { feed_id, op, column, sheet, where, decimal, dates }) {
-      const { intake, grant, signal } = caller;
-      const asked = validated(question, { op, column, sheet, where, decimal, dates });
-      return compute(intake, intake.catalog.tenant(grant.tenantId), subject(caller, feed_id), asked, signal);
-    },
+    run: (caller, given) => computeFor(caller, subject(caller, given.feed_id), given),
   },
   place: { ...WRITES, does: "place a new file in a store", takes: ["feed_id", "resource", "reason"], run: place },
   rename: {
