@@ -3,12 +3,12 @@ import { cancellationSignal } from "@temporalio/activity";
 import type { Tx } from "../catalog/database.ts";
 import { log } from "../catalog/log.ts";
 import { lockSubjectsAfter, type RuleSubject, ruleSubjects } from "../catalog/rule-subjects.ts";
-import { holdRules, type Rule, ruleStep } from "../catalog/rules.ts";
+import { holdRules, type Rule } from "../catalog/rules.ts";
 import { endRun, type Run, updateOpenRun } from "../catalog/runs.ts";
 import { saveStep } from "../catalog/steps.ts";
 import type { AnalysisRef, RunRef } from "../intake/contract.ts";
 import { indexFeed } from "../search/indexing.ts";
-import { announce, meets, setEdges } from "./ruling.ts";
+import { announce, edgesBy, meets, setEdges } from "./ruling.ts";
 import { whileRunning } from "./runs.ts";
 import { type Services, whileOpen } from "./services.ts";
 
@@ -35,9 +35,7 @@ export async function rules(services: Services, ref: AnalysisRef): Promise<void>
     for (const rule of met) {
       const delivery = rule.webhook ? await announce(tx, feed, rule) : undefined;
       if (delivery?.isNew) toWake.push(rule.id);
-      const connected = feed.edges.filter(({ step, tag }) => step === ruleStep(rule) && tag === null);
-      const did = { tags: rule.tags, connected: connected.map(({ other_id }) => other_id) };
-      matched.push({ rule_id: rule.id, name: rule.name, ...did, delivery_id: delivery?.id ?? null });
+      matched.push({ rule_id: rule.id, name: rule.name, ...edgesBy(rule, feed), delivery_id: delivery?.id ?? null });
     }
     const key = { name: RULES, digest: feed.digest, basis: "" };
     await saveStep(tx, analysis, key, { startedAt, own: true, result: { matched } });

@@ -1,4 +1,5 @@
 // What one rule does to one feed, in an analysis or in a run. The caller holds the feed's lock and the rules.
+import { isDeepStrictEqual } from "node:util";
 import { toJson, type Tx } from "../catalog/database.ts";
 import { queueDelivery } from "../catalog/deliveries.ts";
 import { inferEdges } from "../catalog/edges.ts";
@@ -17,23 +18,31 @@ export async function meets(tx: Tx, feed: RuleSubject, rule: Rule, rules: Rule[]
   if (tag && !feed.edges.some((edge) => edge.tag === tag && !unseen.includes(edge.step))) return false;
   if (path && !pathMeets(feed.path ?? feed.key, path)) return false;
   if (!text) return true;
-  // A search takes its last word for half typed. A rule for "tax" must not take a taxi.
-  const queries = parseQuery(text).map((term) => toTsquery({ ...term, prefix: false }));
-  return textMeets(tx, feed.id, queries);
+  // A query's last word counts as half typed, and a rule for "tax" must not take a taxi. So another word goes last.
+  return textMeets(tx, feed.id, parseQuery(`${text} end`).slice(0, -1).map(toTsquery));
+}
+
+/** What a rule has joined a feed to: tags by name, and other feeds by id. */
+export function edgesBy(rule: Rule, { edges }: RuleSubject) {
+  const own = edges.filter(({ step }) => step === ruleStep(rule));
+  return {
+    tags: own.flatMap(({ tag }) => tag ?? []).sort(),
+    connected: own.flatMap(({ tag, other_id }) => (tag === null ? other_id : [])).sort((a, b) => a - b),
+  };
 }
 
 /** Gives a feed the rule's edges, or takes them back. Returns the feed as it then is: the same object if unchanged. */
 export async function setEdges(tx: Tx, feed: RuleSubject, rule: Rule, matched: boolean): Promise<RuleSubject> {
-  const step = ruleStep(rule);
-  const tags = matched ? rule.tags : [];
+  const tags = matched ? rule.tags.toSorted() : [];
   const others = matched ? rule.connect.filter((id) => id !== feed.id) : [];
-  const feeds = others.length > 0 ? (await connectable(tx, others).forKeyShare().execute()).map(({ id }) => id) : [];
+  const connected =
+    others.length > 0 ? (await connectable(tx, others).forKeyShare().execute()).map(({ id }) => id) : [];
+  const had = edgesBy(rule, feed);
+  if (isDeepStrictEqual(had, { tags, connected })) return feed;
 
-  const had = new Set(feed.edges.filter((edge) => edge.step === step).map(({ tag, other_id }) => tag ?? other_id));
-  const wanted = [...tags, ...feeds];
-  if (had.size === wanted.length && wanted.every((end) => had.has(end))) return feed;
-  await inferEdges(tx, feed.id, step, [...feeds, ...(await tagFeeds(tx, tags))]);
-  return (await ruleSubjects(tx, [feed.id]))[0] ?? feed;
+  await inferEdges(tx, feed.id, ruleStep(rule), [...connected, ...(await tagFeeds(tx, tags))]);
+  const [after = feed] = await ruleSubjects(tx, [feed.id]);
+  return isDeepStrictEqual(had, edgesBy(rule, after)) ? feed : after;
 }
 
 /** Writes the message for a rule's webhook to the outbox, once for each version of the feed's bytes. */

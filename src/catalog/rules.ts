@@ -53,6 +53,16 @@ export const updateRule = (tx: Tx, id: number, changes: Updateable<Tables["rules
 
 export const deleteRule = (tx: Tx, id: number) => tx.deleteFrom("rules").where("id", "=", id).execute();
 
+/** Rules name their tags, so they would bring back a tag that has been renamed or merged into another. */
+export async function retagRules(tx: Tx, from: string, to: string): Promise<void> {
+  await sql`
+    update rules set tags = array(select distinct unnest(array_replace(tags, ${from}, ${to})) order by 1)
+    where ${from} = any(tags)`.execute(tx);
+  await sql`
+    update rules set conditions = conditions || jsonb_build_object('tag', ${to}::text)
+    where conditions ->> 'tag' = ${from}`.execute(tx);
+}
+
 /** A query for those of these feeds that a rule can connect to. Tags are named in its `tags`. */
 export const connectable = (tx: Tx, ids: number[]) =>
   tx

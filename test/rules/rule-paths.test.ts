@@ -28,7 +28,7 @@ test("a glob that would hang a regular expression is answered", () => {
 });
 
 test("any pattern gives an answer, and a path without wildcards meets itself in capitals", () => {
-  const typed = fc.string({ unit: fc.constantFrom(..."aé/.*?[]{},()!\\-^# "), minLength: 1 });
+  const typed = fc.string({ unit: fc.constantFrom(...Array.from("aé/.*?[]{},()!\\-^# ")), minLength: 1 });
   fc.assert(
     fc.property(typed, typed, (path, pattern) => {
       expect(typeof pathMeets(path, pattern)).toBe("boolean");

@@ -1,6 +1,8 @@
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "@jest/globals";
 import { Webhook } from "standardwebhooks";
+import { openCatalog } from "../../src/catalog/database.ts";
+import { retagRules } from "../../src/catalog/rules.ts";
 import { READERS } from "../support/backends.ts";
 import { clientFor } from "../support/client.ts";
 import { composed } from "../support/mail.ts";
@@ -135,7 +137,7 @@ test("a rule that cannot work is refused with the reason, and only its own tenan
     [{ conditions: {} }, "needs a condition"],
     [{ conditions: { title: "a" } }, "title"],
     [{ conditions: { mime: "pdf" } }, "such as application/pdf"],
-    [{ conditions: { text: "?!" } }, "no word"],
+    [{ conditions: { text: "?!" } }, "from 1 to 30 words"],
     [{ conditions: { path: "{1..99}*" } }, "alternatives"],
     [{ actions: { tags: [] } }, "needs an action"],
     [{ actions: { tags: [" _"] } }, "cannot be empty"],
@@ -145,7 +147,7 @@ test("a rule that cannot work is refused with the reason, and only its own tenan
   ]) {
     const given = Object.assign({ name: "r", conditions: { tag: "a" }, actions: { tags: ["b"] } }, changes);
     const { status, body } = await api.call("POST", "/rules", given);
-    expect([status, body.error.message]).toEqual([422, expect.stringContaining(String(reason))]);
+    expect([status, body.error.message]).toEqual([422, expect.stringContaining(reason as string)]);
   }
   expect((await api.get("/rules")).total).toBe(0);
 
@@ -161,6 +163,18 @@ test("a rule that cannot work is refused with the reason, and only its own tenan
   expect(new Set(await statuses(writer, changing))).toEqual(new Set([403]));
   await expect(add(writer, { tag: "a" }, { webhook: site.origin() })).rejects.toThrow("xixo:resources:command");
   expect((await writer.get("/rules")).rules).toMatchObject([{ actions: { webhook: `${site.origin()}/…` } }]);
+});
+
+test("rules follow a tag that is given another name", async () => {
+  const api = await service.tenant();
+  await add(api, { tag: "bill" }, { tags: ["bill", "bills", "due"] });
+  await add(api, { path: "bill" }, { tags: ["bill"] });
+  const catalog = openCatalog(service.databaseUrl);
+  await catalog.asTenant(api.id, (tx) => retagRules(tx, "bill", "bills")).finally(() => catalog.asOwner.destroy());
+  expect((await api.get("/rules")).rules.map(({ conditions, actions }) => [conditions, actions.tags])).toEqual([
+    [{ tag: "bills" }, ["bills", "due"]],
+    [{ path: "bill" }, ["bills"]],
+  ]);
 });
 
 describe("a webhook", () => {

@@ -10,6 +10,10 @@ import { type Call, route } from "../route.ts";
 import { byId, page, started, text } from "../schemas.ts";
 
 const MAX_ENDS = 20;
+/** Below the number at which a query drops the rest, which would widen the rule. */
+const MAX_TERMS = 30;
+
+const hasTerms = ({ length }: unknown[]) => length > 0 && length <= MAX_TERMS;
 
 const actions = z
   .strictObject({
@@ -25,7 +29,10 @@ const newRule = z.strictObject({
   position: z.int().min(0).max(1_000_000).optional().describe("Rules run from the lowest. A new one runs last."),
   conditions: ruleConditions
     .refine((given) => Object.keys(given).length > 0, "A rule needs a condition: mime, kind, tag, path or text.")
-    .refine((given) => !given.text || parseQuery(given.text).length > 0, "Its text has no word to look for."),
+    .refine(
+      (given) => !given.text || hasTerms(parseQuery(given.text)),
+      `Its text needs from 1 to ${MAX_TERMS} words or phrases.`,
+    ),
   actions: actions.refine(
     (given) => Object.values(given).some(({ length }) => length > 0),
     "A rule needs an action: tags, connect or webhook.",
