@@ -12,6 +12,7 @@ import { asFailure } from "./failures.ts";
 import { joinLane, runErrand } from "./lanes.ts";
 import { place, planPlace } from "./place.ts";
 import { plan } from "./plan.ts";
+import { rules, walkRule } from "./rules.ts";
 import { runStep, type StepRef } from "./runner.ts";
 import { finishRun } from "./runs.ts";
 import type { Services } from "./services.ts";
@@ -19,9 +20,11 @@ import { filing, finish } from "./settling.ts";
 import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
 import { download, render } from "./web.ts";
+import { deliver } from "./webhooks.ts";
 
 export type Activities = ReturnType<typeof createActivities>;
 export type ErrandActivities = ReturnType<typeof createErrandActivities>;
+export type WebhookActivities = ReturnType<typeof createWebhookActivities>;
 export type StepActivities = Record<string, (ref: StepRef) => Promise<boolean>>;
 
 /** An activity hears of a Stop only in the answer to a heartbeat. */
@@ -58,6 +61,8 @@ export function createErrandActivities(services: Services, concurrency: number) 
   return named(services, [...MODEL_STEP_NAMES, AGENT, ANSWER], (_, name, ref) => runErrand(services, turns, name, ref));
 }
 
+export const createWebhookActivities = (services: Services) => ({ deliver: bound(services)(deliver) });
+
 export function createActivities(services: Services) {
   const activity = bound(services);
   return {
@@ -71,6 +76,7 @@ export function createActivities(services: Services) {
     place: activity(place),
     filing: activity(filing),
     joinLane: activity(joinLane),
+    rules: activity(rules),
     placement: activity(placeStaged),
     finish: activity(finish),
     startSync: activity(syncResource),
@@ -78,6 +84,7 @@ export function createActivities(services: Services) {
     walk: activity(walk),
     download: activity(download),
     render: activity(render),
+    walkRule: activity(walkRule),
     finishRun: activity(finishRun),
   };
 }

@@ -5,7 +5,7 @@ import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { postponeMiss } from "../catalog/missed.ts";
 import { updateOriginal } from "../catalog/references.ts";
-
+import { hasRules } from "../catalog/rules.ts";
 import { hasResult } from "../catalog/steps.ts";
 import type { Status } from "../catalog/tables.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
@@ -18,14 +18,15 @@ export interface Ending {
   error: string | null;
 }
 
-/** Connects a feed to its content type. */
-export function filing(services: Services, ref: AnalysisRef): Promise<void> {
+/** Connects a feed to its content type, and says whether any rule is to follow. */
+export function filing(services: Services, ref: AnalysisRef): Promise<{ hasRules: boolean }> {
   return whileOpen(services, ref, async (tx, analysis, feed) => {
     const { mime } = asFile(feed);
     await inferEdges(tx, feed.id, "filing", [(await contentTypeFeed(tx, mime)).id]);
     // Children that earlier bytes had, when these bytes gave none.
     if (!(await hasResult(tx, feed.id, "children"))) await deleteChildren(tx, feed.id);
     await log(tx, analysis.id, `filed under ${mime}`);
+    return { hasRules: await hasRules(tx) };
   });
 }
 

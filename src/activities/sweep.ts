@@ -4,6 +4,7 @@ import { addressesToSchedule, recordScheduled } from "../catalog/addresses.ts";
 import { type Analysis, endAnalysis, isAtWork, isOpen, updateAnalysis } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { WAITING } from "../catalog/deadlines.ts";
+import { rulesOverdue } from "../catalog/deliveries.ts";
 import { getResource, updateResource } from "../catalog/resources.ts";
 import type { Run } from "../catalog/runs.ts";
 import {
@@ -36,6 +37,7 @@ export async function sweep(services: Services): Promise<void> {
 
   for (const analysis of await unsettledAnalyses(catalog)) await reconcile(services, analysis).catch(report);
   for (const run of await openRuns(catalog)) await reconcileRun(services, run).catch(report);
+  for (const ref of await rulesOverdue(catalog)) await services.workflows.wakeWebhook(ref);
   for (const resource of await schedulesToChange(catalog)) {
     const record = (tx: Tx) => updateResource(tx, resource.id, { scheduled_seconds: resource.seconds });
     await services.workflows.scheduleSync(resource).then(() => catalog.asTenant(resource.tenant_id, record), report);

@@ -8,7 +8,7 @@ export interface Detail {
   value: string;
 }
 
-const BOOKKEEPING = ["placement", "derived", "children", "answer", "drew_on"];
+const BOOKKEEPING = ["placement", "derived", "children", "answer", "drew_on", "rules"];
 const LEFT_OUT = [...TEXT_STEPS, ...BOOKKEEPING, "caption", "scenes", "tables", "summary"];
 
 /** The details of each feed, leaving out any result that is longer than `sizeLimit`. */

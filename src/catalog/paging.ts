@@ -12,7 +12,7 @@ export const LISTED_RESULT_LIMIT = 16_000;
 /** One page of the ids that meet a condition, newest first. */
 export async function paged(
   tx: Tx,
-  table: "feeds" | "analyses" | "runs",
+  table: "feeds" | "analyses" | "runs" | "deliveries",
   where: Expression<SqlBool>,
   { limit, after }: Paging,
 ) {

@@ -3,7 +3,8 @@ import type { ColumnType, Generated } from "kysely";
 export const FEED_TYPES = ["xixo:file", "xixo:note", "xixo:address", "xixo:tag", "xixo:mime"] as const;
 export const CAUSES = ["upload", "sync", "keep", "schedule", "manual", "ask", "edge"] as const;
 export const STATUSES = ["queued", "running", "done", "failed", "cancelled", "gated"] as const;
-export const RUN_KINDS = ["sync", "fetch", "snapshot"] as const;
+export const RUN_KINDS = ["sync", "fetch", "snapshot", "apply", "withdraw"] as const;
+export const DELIVERY_STATUSES = ["pending", "delivered", "failed"] as const;
 export const ROLES = ["original", "thumbnail", "hires"] as const;
 
 export type FeedType = (typeof FEED_TYPES)[number];
@@ -164,6 +165,31 @@ export interface Tables {
     gone: Generated<number>;
     created_at: Generated<Date>;
     finished_at: Date | null;
+  };
+  rules: Row & {
+    name: string;
+    enabled: Generated<boolean>;
+    position: number;
+    conditions: Json<Partial<Record<"mime" | "kind" | "tag" | "path" | "text", string>>>;
+    tags: Generated<string[]>;
+    connect: Json<number[], string | undefined>;
+    webhook: string | null;
+    webhook_gone: Generated<boolean>;
+    rests_until: Date | null;
+    created_at: Generated<Date>;
+  };
+  deliveries: Row & {
+    rule_id: number;
+    feed_id: number;
+    digest: string;
+    message_id: Generated<string>;
+    body: string;
+    status: Generated<(typeof DELIVERY_STATUSES)[number]>;
+    attempts: Generated<number>;
+    error: string | null;
+    created_at: Generated<Date>;
+    attempted_at: Date | null;
+    due_at: Date | null;
   };
   run_pages: Owned & { run_id: number; seen: number[]; spared: string[] };
   analysis_events: Row & { analysis_id: number; status: Status; line: string | null; at: Generated<Date> };

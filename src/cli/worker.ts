@@ -3,9 +3,10 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
 import { fillDigests } from "../activities/digests.ts";
-import { createActivities, HEARTBEAT_MS } from "../activities/index.ts";
+import { createActivities, createWebhookActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
+import { webhookQueueOf } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -46,6 +47,14 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: "5s",
   });
   lifetime.onStop(lifetime.run(worker));
+  const webhooks = await Worker.create({
+    ...shared,
+    taskQueue: webhookQueueOf(intake.workflows.taskQueue),
+    activities: createWebhookActivities(services),
+    maxConcurrentActivityTaskExecutions: 16,
+    maxConcurrentActivityTaskPolls: 2,
+  });
+  lifetime.onStop(lifetime.run(webhooks));
   serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
   lifetime.every(3, () => sweep(services));

@@ -17,6 +17,11 @@ export interface AddressRef {
   feedId: number;
 }
 
+export interface RuleRef {
+  tenantId: number;
+  ruleId: number;
+}
+
 export interface Launch {
   ref: AnalysisRef;
   workflowId: string;
@@ -26,6 +31,10 @@ export interface Launch {
 
 export const ANALYSIS_WORKFLOW = "analysis";
 export const SLOT_GRANTED = "slotGranted";
+export const DELIVERY_DUE = "deliveryDue";
+
+/** Calls to webhooks have a task queue of their own, so that slow receivers take no other activity's place. */
+export const webhookQueueOf = (taskQueue: string) => `${taskQueue} webhooks`;
 
 /** The type of the failure with which an activity says that its analysis has already ended. */
 export const STOPPED = "Stopped";

@@ -11,7 +11,9 @@ import type { Tx } from "../catalog/database.ts";
 import type { Run } from "../catalog/runs.ts";
 import {
   ANALYSIS_WORKFLOW,
+  DELIVERY_DUE,
   type Launch,
+  type RuleRef,
   type RunRef,
   SEARCH_ATTRIBUTES,
   SLOT_GRANTED,
@@ -96,6 +98,17 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
       ),
     cancelRun: (run: Run) => attempt(() => client.workflow.getHandle(runIdOf(run)).cancel()),
     stateOfRun: (run: Run) => stateOf(runIdOf(run)),
+
+    wakeWebhook: (ref: RuleRef) =>
+      attempt(() =>
+        client.workflow.signalWithStart("webhook", {
+          workflowId: `webhook-rule-${ref.ruleId}-${instance}`,
+          args: [ref],
+          signal: DELIVERY_DUE,
+          priority: { fairnessKey: String(ref.tenantId) },
+          taskQueue,
+        }),
+      ),
 
     /** Unlike the calls above, these two throw. */
     scheduleSync: (resource: { id: number; tenant_id: number; key: string; seconds: number | null }) =>

@@ -76,7 +76,7 @@ export function createResources({ vault, network, s3Network = network, ...shared
   }
 
   return {
-    ...{ network, networkFor, secretsOf, connect, connectAs },
+    ...{ vault, network, networkFor, secretsOf, connect, connectAs },
     close: () => kept.forEach(({ connection }) => connection.close?.()),
     source: (resource: Resource): Source => connect(resource).source ?? lacking(resource, "holds no files"),
     store: (resource: Resource): Store => connect(resource).store ?? lacking(resource, "cannot be written to"),

@@ -36,7 +36,7 @@ async function read(ref: AnalysisRef, plan: Plan, slot: Slot, tellsParent: boole
   if (plan.returning) await quick.placement(ref, { by: "return" });
   await runSteps(file, plan.steps, slot);
   if (plan.hasPlaces && (await quick.planPlace(ref))) await slow.place(ref);
-  await quick.filing(ref);
+  const { hasRules } = await quick.filing(ref);
 
   // An analysis that kept its slot while it waits would leave none for its children, or for the files behind it.
   let stepping: Promise<unknown> | undefined;
@@ -45,4 +45,6 @@ async function read(ref: AnalysisRef, plan: Plan, slot: Slot, tellsParent: boole
     plan.hasChildren && analyzeChildren(ref, stepAside),
     plan.hasBackend && consultModels(file, stepAside),
   ]);
+  // One that has waited looks again, since the first rule may have been made in the meantime.
+  if (hasRules || stepping) await quick.rules(ref);
 }

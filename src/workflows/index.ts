@@ -1,3 +1,4 @@
 export { analysis } from "./analysis.ts";
 export { moreChildren } from "./children.ts";
-export { fetch, scheduledAddress, scheduledSync, snapshot, sync } from "./runs.ts";
+export { apply, fetch, scheduledAddress, scheduledSync, snapshot, sync, withdraw } from "./runs.ts";
+export { webhook } from "./webhooks.ts";

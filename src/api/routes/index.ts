@@ -9,10 +9,12 @@ import { feedRoutes } from "./feeds.ts";
 import { gateRoutes } from "./gates.ts";
 import { referenceRoutes } from "./references.ts";
 import { resourceRoutes } from "./resources.ts";
+import { ruleRoutes } from "./rules.ts";
 import { runRoutes } from "./runs.ts";
 import { searchRoutes } from "./search.ts";
 import { tenantRoutes } from "./tenants.ts";
 import { webRoutes } from "./web.ts";
+import { webhookRoutes } from "./webhooks.ts";
 
 export const ROUTES: Route[] = [
   ...addingRoutes,
@@ -27,6 +29,8 @@ export const ROUTES: Route[] = [
   ...addressRoutes,
   ...resourceRoutes,
   ...runRoutes,
+  ...ruleRoutes,
+  ...webhookRoutes,
   ...gateRoutes,
   ...tenantRoutes,
 ];
