@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import type { Tx } from "./database.ts";
 import { notFound, Refusal } from "./refusal.ts";
+import { retagRules } from "./rules.ts";
 import { markStale } from "./stale.ts";
 import { lockTags, MAX_TAG, reclaimNames, tagKey, tagsAmong } from "./tags.ts";
 
@@ -27,6 +28,7 @@ export async function renameTag(tx: Tx, name: string, newName: string): Promise<
   if (id === old.id) await tx.updateTable("feeds").set({ key }).where("id", "=", id).execute();
   else await absorb(tx, old.id, id);
 
+  await retagRules(tx, old.key, key);
   await reclaimNames(tx, [key]);
   await sql`update tag_aliases set becomes = ${key} where becomes = ${old.key}`.execute(tx);
   await sql`insert into tag_aliases (key, becomes) values (${old.key}, ${key})`.execute(tx);

@@ -11,11 +11,13 @@ import { feedRoutes } from "./feeds.ts";
 import { gateRoutes } from "./gates.ts";
 import { referenceRoutes } from "./references.ts";
 import { resourceRoutes } from "./resources.ts";
+import { ruleRoutes } from "./rules.ts";
 import { runRoutes } from "./runs.ts";
 import { searchRoutes } from "./search.ts";
 import { tagRoutes } from "./tags.ts";
 import { tenantRoutes } from "./tenants.ts";
 import { webRoutes } from "./web.ts";
+import { webhookRoutes } from "./webhooks.ts";
 
 export const ROUTES: Route[] = [
   ...addingRoutes,
@@ -33,6 +35,8 @@ export const ROUTES: Route[] = [
   ...addressRoutes,
   ...resourceRoutes,
   ...runRoutes,
+  ...ruleRoutes,
+  ...webhookRoutes,
   ...gateRoutes,
   ...tenantRoutes,
 ];
