@@ -1,8 +1,7 @@
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "@jest/globals";
 import { Webhook } from "standardwebhooks";
-import { openCatalog } from "../../src/catalog/database.ts";
-import { retagRules } from "../../src/catalog/rules.ts";
+
 import { READERS } from "../support/backends.ts";
 import { clientFor } from "../support/client.ts";
 import { composed } from "../support/mail.ts";
@@ -169,8 +168,8 @@ test("rules follow a tag that is given another name", async () => {
   const api = await service.tenant();
   await add(api, { tag: "bill" }, { tags: ["bill", "bills", "due"] });
   await add(api, { path: "bill" }, { tags: ["bill"] });
-  const catalog = openCatalog(service.databaseUrl);
-  await catalog.asTenant(api.id, (tx) => retagRules(tx, "bill", "bills")).finally(() => catalog.asOwner.destroy());
+  await api.analyze("bill.txt", "A bill.");
+  await api.patch("/tags/bill", { name: "bills" });
   expect((await api.get("/rules")).rules.map(({ conditions, actions }) => [conditions, actions.tags])).toEqual([
     [{ tag: "bills" }, ["bills", "due"]],
     [{ path: "bill" }, ["bills"]],

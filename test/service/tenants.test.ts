@@ -1,8 +1,24 @@
 import { describe, expect, test } from "@jest/globals";
+import fc from "fast-check";
+import { ALLOW_LOOPBACK, withBackend } from "../support/backends.ts";
 import { clientFor } from "../support/client.ts";
+import { connected } from "../support/mcp-client.ts";
 import { useService } from "../support/service.ts";
 
-const service = useService();
+const service = useService(ALLOW_LOOPBACK);
+const WORDS = ["harbour", "lantern", "herring"];
+
+async function streamOf({ url, token }) {
+  const response = await fetch(`${url}/events`, { headers: { authorization: `Bearer ${token}` } });
+  async function first() {
+    let heard = "";
+    for await (const chunk of response.body ?? []) {
+      const data = /^data: (.*)\n/m.exec((heard += Buffer.from(chunk).toString()))?.[1];
+      if (data) return JSON.parse(data);
+    }
+  }
+  return { first };
+}
 
 async function operations() {
   const { paths } = await service.owner.get("/openapi.json");
@@ -51,30 +67,117 @@ describe("a tenant", () => {
     expect((await acme.call("POST", "/tenants", { key: "other" })).status).toBe(403);
   });
 
-  test("sees nothing of another's", async () => {
-    const [theirs, ours] = [await service.tenant(), await service.tenant()];
-    const { feed, analysis } = await theirs.analyze("secret.txt", "combination");
-    const [token] = (await theirs.get("/tokens")).tokens;
-    const asked = await theirs.post("/addresses", { key: "bills", prompt: "List them." });
-    const ids = {
-      addresses: asked.feed_id,
-      feeds: feed.id,
-      analyses: analysis.id,
-      references: feed.references[0].id,
-      tokens: token.id,
-    };
+  test("is shown nothing of another's by any route, tool, search, count, stream or duplicate check", async () => {
+    const ours = await service.tenant();
+    const { api: theirs, machine } = await withBackend(service, { models: { smart: "large", embedding: "vectors" } });
+    const { feed: own } = await ours.analyze("harbour.txt", "harbour");
+    const [routes, { call }, events] = [await operations(), await connected(ours), await streamOf(ours)];
+    const lists = routes.filter(
+      ({ method, path, security }) =>
+        method === "GET" &&
+        !/{|^\/events/.test(path) &&
+        security.some(({ token }) => token && token[0] !== "xixo:admin"),
+    );
+    const viewOf = (api) =>
+      Promise.all(
+        lists.flatMap(({ path }) => (path.startsWith("/search") ? WORDS : [""]).map((q) => api.get(`${path}?q=${q}`))),
+      );
+    const ourView = async () => [
+      await viewOf(ours),
+      await Promise.all(WORDS.map((query) => call("search", { query }))),
+      await call("resource", { do: "list" }),
+    ];
+    const before = await ourView();
 
-    for (const route of (await operations()).filter(({ path }) => path.includes("{id}"))) {
-      const body = { timeout: { seconds: 60 }, compute: { op: "count" }, tags: { tags: ["a"] } }[
-        route.path.split("/").at(-1)
-      ];
-      const { status } = await send(ours, route, ids[route.path.split("/")[1]] ?? 2 ** 31, body);
-      expect([route.operationId, status]).toEqual([route.operationId, 404]);
-    }
-    expect((await ours.call("GET", `/events?analysis_id=${analysis.id}`)).status).toBe(404);
-    for (const list of ["/feeds", "/feeds?type=mime", "/analyses", "/search?q=combination", "/search?q=secret"]) {
-      expect((await ours.get(list)).total).toBe(0);
-    }
+    const word = fc.constantFrom(...WORDS);
+    const holdings = fc.record({
+      name: word,
+      tag: word,
+      text: fc.array(word, { minLength: 1 }),
+      extension: fc.constantFrom("txt", "csv", "pdf"),
+    });
+    let round = 0;
+    await fc.assert(
+      fc.asyncProperty(holdings, async ({ name, tag, text, extension }) => {
+        const [path, bytes, key] = [
+          `${name}/${++round}.${extension}`,
+          `${text.join("\n")}\n${round}`,
+          `${name}${round}`,
+        ];
+        const rule = await theirs.post("/rules", { name, conditions: { path: name }, actions: { tags: [tag] } });
+        const { feed, analysis } = await theirs.analyze(path, bytes);
+        await theirs.attach("web", key, {});
+        const ids = {
+          ...{
+            feeds: feed.id,
+            analyses: analysis.id,
+            references: feed.references[0].id,
+            rules: rule.id,
+            tags: tag,
+            resources: key,
+          },
+          runs: (await theirs.get(`/runs/${(await theirs.post(`/rules/${rule.id}/apply`)).run_id}?wait=100`)).id,
+          asks: (await theirs.ended(await theirs.post("/asks", { question: name }))).feed_id,
+          addresses: (await theirs.post("/addresses", { key, prompt: name })).feed_id,
+          tokens: (await theirs.post("/tokens", { name, scopes: ["xixo:web:read"] })).id,
+        };
+
+        const bodies = {
+          setFeedTimeout: { seconds: 60 },
+          compute: { op: "count" },
+          tagFeed: { tags: ["a"] },
+          connectFeeds: { feeds: [own.id] },
+          renameFeed: { title: "a" },
+          renameTag: { name: "a" },
+          mergeTag: { into: tag },
+          keep: { path },
+        };
+        for (const route of routes.filter((one) => one.path.includes("{"))) {
+          const id = ids[route.path.split("/")[1]];
+          expect([
+            route.operationId,
+            Boolean(id),
+            (await send(ours, route, id, bodies[route.operationId])).status,
+          ]).toEqual([route.operationId, true, 404]);
+        }
+        const naming = async (feed_id, analysis_id) => {
+          const replies = [
+            await ours.call("POST", `/feeds/${own.id}/connections`, { feeds: [feed_id] }),
+            await ours.call("POST", "/rules", { name, conditions: { path }, actions: { connect: [feed_id] } }),
+            await ours.call("POST", "/asks", { question: name, feed_id }),
+            await ours.call("POST", "/analyses/replay", { feed_id }),
+            await ours.call("GET", `/feeds?connected_to=${feed_id}`),
+            await ours.call("GET", `/analyses?feed_id=${feed_id}`),
+            await ours.call("GET", `/events?analysis_id=${analysis_id}`),
+            ...(await Promise.all(
+              ["read", "analyze"].map(async (action) => ({ body: await call("feed", { do: action, feed_id }) })),
+            )),
+            { body: await call("feed", { do: "compute", op: "count", feed_id }) },
+            { body: await call("connect", { feed_id, tags: [tag] }) },
+          ];
+          return JSON.stringify(replies.map(({ body }) => body)).replace(/(feed|analysis|address) \d+/gi, "$1");
+        };
+        expect(await naming(feed.id, analysis.id)).toBe(await naming(2 ** 40, 2 ** 40));
+        expect(await ourView()).toEqual(before);
+        expect(await theirs.get(`/feeds/${feed.id}`)).toMatchObject({
+          title: feed.title,
+          tags: feed.tags,
+          timeout_seconds: null,
+        });
+
+        const twin = await (await service.tenant()).analyze(path, bytes);
+        expect([twin.feed.id === feed.id, twin.feed.summary, twin.analysis.log.join()]).toEqual([
+          false,
+          null,
+          expect.not.stringContaining("cached"),
+        ]);
+      }),
+      { seed: 1, numRuns: 4, endOnFailure: true },
+    );
+
+    expect(machine.calls.length).toBeGreaterThan(0);
+    const { analysis_id } = await ours.upload("last.txt", "last");
+    expect(await events.first()).toMatchObject({ analysis_id });
   });
 
   test("is confined by Postgres in every table that its role can read", async () => {
