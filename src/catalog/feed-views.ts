@@ -1,27 +1,27 @@
 // Feeds as clients see them.
-import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kysely";
+import { type ExpressionBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { OPEN, SETTLED } from "./analyses.ts";
 import type { Tx } from "./database.ts";
 import { detailsOf, feedDetails } from "./details.ts";
-import { neighboursOf } from "./edges.ts";
-import { LISTED_RESULT_LIMIT, paged, type Paging } from "./paging.ts";
+import { type FeedFilter, filtering } from "./feed-filters.ts";
+import { LISTED_RESULT_LIMIT, pageOfIds, type Paging } from "./paging.ts";
 import { notFound } from "./refusal.ts";
-import type { FeedType, Status, Tables } from "./tables.ts";
-import { tagKey } from "./tags.ts";
+import type { Status, Tables } from "./tables.ts";
+import { tallyOf } from "./tallies.ts";
 
-export interface FeedFilter {
-  type?: FeedType;
-  mime?: string;
-  tag?: string;
-  resource?: string;
-  connected_to?: number;
-  top_level?: boolean;
-}
+/** Where no tally has the number of feeds that pass a filter, this many are counted. */
+const MOST_COUNTED = 10_000;
 
 /** The path that a feed was uploaded to, or else where a sync found it. */
 export const PATH = sql<string | null>`coalesce(feeds.path,
   (select path from feed_references where feed_id = feeds.id and role = 'original' and feeds.parent_id is null))`;
+
+export const TAGS = sql<string[]>`array(
+  select distinct tag.key from edges, lateral (select key, type from feeds as tag where id = other_id offset 0) as tag
+  where feed_id = feeds.id and tag.type = 'xixo:tag' order by tag.key)`;
+
+export const DATE = sql<string>`to_char(feeds.date, 'YYYY-MM-DD')`;
 
 type Feeds = ExpressionBuilder<Tables, "feeds">;
 
@@ -43,9 +43,8 @@ const views = (tx: Tx) =>
     sql<string | null>`(
       select result ->> 'summary' from feed_steps join step_results on step_results.id = result_id
       where feed_steps.feed_id = feeds.id and feed_steps.name = 'summary')`.as("summary"),
-    sql<string[]>`array(
-      select key from feeds as tags where type = 'xixo:tag' and id in ${neighboursOf(sql`feeds.id`)} order by key
-    )`.as("tags"),
+    TAGS.as("tags"),
+    DATE.as("date"),
     jsonArrayFrom(
       feeds
         .selectFrom("feeds as child")
@@ -73,29 +72,22 @@ export async function viewFeed(tx: Tx, id: number) {
 }
 
 export async function listFeeds(tx: Tx, filter: FeedFilter, paging: Paging) {
-  const { ids, ...page } = await paged(tx, "feeds", matches(filter), paging);
+  const filtered = await filtering(tx, filter);
+  const { ids, next } = await pageOfIds(tx, "feeds", filtered.where, paging);
   const feeds = await views(tx)
     .where(sql<boolean>`id = any(${ids})`)
     .orderBy("id", "desc")
     .execute();
   const details = await detailsOf(tx, ids, LISTED_RESULT_LIMIT);
-  return { feeds: feeds.map((feed) => ({ ...feed, details: details(feed.id) })), ...page };
+  return { feeds: feeds.map((feed) => ({ ...feed, details: details(feed.id) })), next, ...(await totalOf(tx, filtered)) };
 }
 
-/** A condition on `feeds`. Tags and content types are left out unless they are asked for. */
-export function matches({ type, mime, tag, resource, connected_to, top_level }: FeedFilter): Expression<SqlBool> {
-  const key = tag && tagKey(tag);
-  const conditions = [
-    type && sql`feeds.type = ${type}`,
-    !type && !connected_to && sql`feeds.type not in ('xixo:tag', 'xixo:mime')`,
-    mime && (mime.endsWith("/*") ? sql`starts_with(feeds.mime, ${mime.slice(0, -1)})` : sql`feeds.mime = ${mime}`),
-    key && sql`feeds.id in ${neighboursOf(sql`select id from feeds where type = 'xixo:tag' and key = ${key}`)}`,
-    connected_to && sql`feeds.id in ${neighboursOf(connected_to)}`,
-    resource &&
-      sql`feeds.id in (
-        select feed_id from feed_references join resources on resources.id = resource_id
-        where role = 'original' and resources.key = ${resource})`,
-    top_level !== undefined && sql`(feeds.parent_id is null) = ${top_level}`,
-  ];
-  return sql<SqlBool>`${sql.join([sql`true`, ...conditions.filter(Boolean)], sql` and `)}`;
+async function totalOf(tx: Tx, { criteria, where }: Awaited<ReturnType<typeof filtering>>) {
+  const [only, second] = criteria;
+  if (!only) return { total: await tallyOf(tx, "top_level"), exact: true };
+  if (only.tally && !second) return { total: await tallyOf(tx, ...only.tally), exact: true };
+  const { rows } = await sql<{ count: number }>`
+    select count(*) from (select from feeds where ${where} limit ${MOST_COUNTED + 1}) as counted`.execute(tx);
+  const count = rows[0]?.count ?? 0;
+  return { total: Math.min(count, MOST_COUNTED), exact: count <= MOST_COUNTED };
 }

@@ -9,21 +9,24 @@ export interface Paging {
 /** A list leaves out the results that are longer than this, such as a table or an archive's listing. */
 export const LISTED_RESULT_LIMIT = 16_000;
 
+type Listed = "feeds" | "analyses" | "runs";
+
 /** One page of the ids that meet a condition, newest first. */
-export async function paged(
-  tx: Tx,
-  table: "feeds" | "analyses" | "runs",
-  where: Expression<SqlBool>,
-  { limit, after }: Paging,
-) {
-  const matching = tx.selectFrom(table).where(where);
-  const { total } = await matching.select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow();
-  const rows = await matching
+export async function pageOfIds(tx: Tx, table: Listed, where: Expression<SqlBool>, { limit, after }: Paging) {
+  const rows = await tx
+    .selectFrom(table)
     .select("id")
+    .where(where)
     .where("id", "<", after ?? Number.MAX_SAFE_INTEGER)
     .orderBy("id", "desc")
     .limit(limit + 1)
     .execute();
   const ids = rows.slice(0, limit).map(({ id }) => id);
-  return { ids, total, next: rows.length > limit ? (ids.at(-1) ?? null) : null };
+  return { ids, next: rows.length > limit ? (ids.at(-1) ?? null) : null };
+}
+
+/** That page, and how many there are in all. */
+export async function paged(tx: Tx, table: Listed, where: Expression<SqlBool>, paging: Paging) {
+  const counting = tx.selectFrom(table).where(where).select(sql<number>`count(*)`.as("total"));
+  return { ...(await counting.executeTakeFirstOrThrow()), ...(await pageOfIds(tx, table, where, paging)) };
 }

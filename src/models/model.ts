@@ -34,6 +34,12 @@ const transcription = z.object({
   segments: z.array(z.object({ start: z.number(), text: z.string() })).catch([]),
 });
 
+const embedded = z.object({
+  data: z.array(z.object({ index: z.int().catch(0), embedding: z.array(z.number()).min(1) })),
+});
+/** A text that is refused as too long at this length is not refused for its length. */
+const SHORTEST_SPLIT = 100;
+
 export function createModel({ client, model, refusals, ...line }: ModelOptions) {
   const { base_url, context_tokens, routine_effort } = line.settings;
   const routine = routine_effort ? { reasoning_effort: routine_effort } : {};
@@ -80,7 +86,33 @@ export function createModel({ client, model, refusals, ...line }: ModelOptions) 
     }
   }
 
+  /** llama.cpp refuses an input of over 512 tokens. Such a text gets the sum of its halves' vectors. */
+  async function embed(texts: string[]): Promise<number[][]> {
+    try {
+      return await call(line, `${texts.length} texts to embed`, async (signal) => {
+        // The package's default is base64, which it would decode even from a server that answered with numbers.
+        const request = { model, input: texts, encoding_format: "float" } as const;
+        const body: unknown = await client.embeddings.create(request, { signal });
+        const data = embedded.safeParse(body).data?.data;
+        if (data?.length !== texts.length) throw emptyReply(body);
+        return [data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding), ""];
+      });
+    } catch (error) {
+      if (!(error instanceof ModelFailure && TOO_MUCH.test(error.message))) throw error;
+      if (texts.length > 1) {
+        const half = Math.ceil(texts.length / 2);
+        return [...(await embed(texts.slice(0, half))), ...(await embed(texts.slice(half)))];
+      }
+      const letters = Array.from(texts.join(""));
+      if (letters.length <= SHORTEST_SPLIT) throw error;
+      const [first = [], second = []] = await embed([letters.splice(0, letters.length / 2).join(""), letters.join("")]);
+      return [first.map((value, at) => value + (second[at] ?? 0))];
+    }
+  }
+
   return {
+    embed,
+
     /** `asked` is the form that the model is held to where the server can, and `accepted` what is taken from it. */
     structured<T>(prompt: Prompt, asked: z.ZodType, accepted: z.ZodType<T>): Promise<T> {
       const { $schema, ...schema } = z.toJSONSchema(asked);

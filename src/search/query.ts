@@ -1,10 +1,17 @@
-import { stemOf, wordsOf } from "./words.ts";
+import { joinedAt, stemOf, wordsOf } from "./words.ts";
+
+/** A word of the index that is `whole`, or that starts with `prefix`. */
+export interface Wanted {
+  whole: string;
+  prefix?: string;
+}
 
 /** Words that must stand side by side: a quoted phrase, or one typed word such as INV-2024-001. */
 export interface Term {
-  words: string[];
-  /** Its last word may be the start of a longer one. */
-  prefix: boolean;
+  typed: string;
+  quoted: boolean;
+  /** The ways in which a text may write it. */
+  spellings: Wanted[][];
 }
 
 const MAX_TERMS = 32;
@@ -13,19 +20,26 @@ const MAX_WORDS = 64;
 /** Any string is a query. A feed matches when it holds every term, in whichever of its passages. */
 export function parseQuery(query: string): Term[] {
   const terms = [...query.matchAll(/["“„]([^"“”]*)["“”]|[^\s"“”„]+/g)]
-    .map(([typed, quoted]) => ({ words: wordsOf(typed).map(({ folded }) => folded), quoted: quoted !== undefined }))
+    .map(([typed, quoted]) => ({ typed, quoted: quoted !== undefined, words: wordsOf(typed).slice(0, MAX_WORDS) }))
     .filter(({ words }) => words.length > 0)
     .slice(0, MAX_TERMS);
-  return terms.map(({ words, quoted }, index) => ({
-    words: words.slice(0, MAX_WORDS),
-    prefix: index === terms.length - 1 && !quoted && (words.at(-1)?.length ?? 0) > 1,
-  }));
+  return terms.map(({ typed, quoted, words }, index) => {
+    if (quoted) return { typed, quoted, spellings: [words.map(({ folded }) => ({ whole: folded }))] };
+    const joined = joinedAt(typed, words, 0).filter(({ end }) => end === words.at(-1)?.end);
+    const spellings = [words, ...joined.map((word) => [word])].map((spelling) =>
+      spelling.map(({ folded }, at) => {
+        const isBeingTyped = index === terms.length - 1 && at === spelling.length - 1 && folded.length > 1;
+        return { whole: stemOf(folded), ...(isBeingTyped && { prefix: folded }) };
+      }),
+    );
+    return { typed, quoted, spellings };
+  });
 }
 
-export function toTsquery({ words, prefix }: Term): string {
-  return words
-    .map((word, index) =>
-      prefix && index === words.length - 1 ? `('${stemOf(word)}' | '${word}':*)` : `'${stemOf(word)}'`,
-    )
-    .join(" <-> ");
-}
+const lexemes = ({ whole, prefix }: Wanted) => (prefix ? `('${whole}' | '${prefix}':*)` : `'${whole}'`);
+
+export const toTsquery = ({ spellings }: Term): string =>
+  `(${spellings.map((spelling) => spelling.map(lexemes).join(" <-> ")).join(" | ")})`;
+
+/** Postgres ranks a phrase by the distance between its words, on another scale. This query is ranked by weight. */
+export const anyWordOf = ({ spellings }: Term): string => spellings.flat().map(lexemes).join(" | ");

@@ -1,8 +1,9 @@
-import type { Term } from "./query.ts";
-import { stemOf, wordsOf } from "./words.ts";
+import type { Term, Wanted } from "./query.ts";
+import { formsIn, stemOf, type Word } from "./words.ts";
 
 const LEAD = 60;
 const LENGTH = 240;
+const MOST_TRIED = 100;
 
 /** A line of plain text from a passage, around its matches, with the offsets at which they stand in it. */
 export function snippetOf(passage: string, terms: Term[]): { snippet: string; marks: [number, number][] } {
@@ -11,7 +12,8 @@ export function snippetOf(passage: string, terms: Term[]): { snippet: string; ma
   const termsFrom = (from: number) =>
     new Set(matches.filter(({ start, end }) => start >= from && end <= from + LENGTH - LEAD).map(({ term }) => term))
       .size;
-  const best = matches.toSorted((a, b) => termsFrom(b.start) - termsFrom(a.start))[0] ?? { start: 0, end: 0 };
+  const shown = matches.slice(0, MOST_TRIED).map(({ start }) => termsFrom(start));
+  const best = matches[shown.indexOf(Math.max(...shown))] ?? { start: 0, end: 0 };
 
   const afterSpace = text.indexOf(" ", best.start - LEAD) + 1;
   const from = best.start <= LEAD ? 0 : afterSpace > 0 && afterSpace <= best.start ? afterSpace : best.start;
@@ -23,25 +25,43 @@ export function snippetOf(passage: string, terms: Term[]): { snippet: string; ma
   const shift = opening.length - from;
   return {
     snippet: opening + text.slice(from, to).toWellFormed() + (to < text.length ? "…" : ""),
-    marks: matches
-      .filter(({ start, end }) => start >= from && end <= to)
-      .map(({ start, end }) => [start + shift, end + shift]),
+    marks: merged(matches.filter(({ start, end }) => start >= from && end <= to)).map(([start, end]) => [
+      start + shift,
+      end + shift,
+    ]),
   };
 }
 
+/** Two terms may match the same letters, which are marked once. */
+function merged(matches: { start: number; end: number }[]): [number, number][] {
+  const marks: [number, number][] = [];
+  for (const { start, end } of matches) {
+    const last = marks.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else marks.push([start, end]);
+  }
+  return marks;
+}
+
+/** A stem starts as its word does, which spares most words the stemmer. */
+const fits = ({ folded }: Word, { whole, prefix }: Wanted) =>
+  folded[0] === whole[0] &&
+  [folded, stemOf(folded)].some((form) => form === whole || (prefix !== undefined && form.startsWith(prefix)));
+
 function matchesIn(text: string, terms: Term[]) {
-  const words = wordsOf(text).map((word) => ({ ...word, stem: stemOf(word.folded) }));
-  const matches = terms.flatMap((term) => {
-    const stems = term.words.map(stemOf);
-    const isAt = (at: number) =>
-      term.words.every((wanted, offset) => {
-        const { folded = "", stem } = words[at + offset] ?? {};
-        const open = term.prefix && offset === stems.length - 1;
-        return stems[offset] === stem || stems[offset] === folded || (open && folded.startsWith(wanted));
-      });
-    return words.flatMap(({ start }, at) =>
-      isAt(at) ? { term, start, end: words[at + stems.length - 1]?.end ?? start } : [],
-    );
-  });
-  return matches.sort((a, b) => a.start - b.start);
+  const words = formsIn(text);
+  function spanAt(at: number, spelling: Wanted[]) {
+    const found = [];
+    for (const wanted of spelling) {
+      const form: Word | undefined = words[at + found.length]?.find((one) => fits(one, wanted));
+      if (!form) return [];
+      found.push(form);
+    }
+    return { start: Math.min(...found.map(({ start }) => start)), end: Math.max(...found.map(({ end }) => end)) };
+  }
+  return terms
+    .flatMap((term) =>
+      term.spellings.flatMap((spelling) => words.flatMap((_, at) => spanAt(at, spelling))).map((span) => ({ term, ...span })),
+    )
+    .sort((a, b) => a.start - b.start);
 }

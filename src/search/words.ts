@@ -27,7 +27,7 @@ function fold(word: string): string {
   return word
     .normalize("NFKD")
     .toLowerCase()
-    .replace(/[\u0300-\u036f]|[^\p{L}\p{N}\p{M}]/gu, "")
+    .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]|\u0640|[^\p{L}\p{N}\p{M}]/gu, "")
     .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter] ?? letter)
     .normalize("NFC");
 }
@@ -43,14 +43,49 @@ export function wordsOf(text: string): Word[] {
 
 export const stemOf = (folded: string): string => (/^[a-z]+$/.test(folded) ? stem(folded) : folded);
 
-export type Weight = "A" | "B" | "C";
+const MAX_JOINED = 5;
+const MAX_PARTS = 6;
+/** Shorter ones, such as 1/2, would be taken for plain numbers. */
+const MIN_CODE = 6;
+const PART = /\p{Lu}?\p{Ll}[\p{Ll}\p{M}]*|[\p{Lu}\p{M}]+(?!\p{Ll})|\p{N}+/gu;
 
-/** A tsvector in which each word stands both as written, for prefixes, and as its stem. */
+/** The word at `at` run together with those that are tied to it: INV-2024-001 as inv2024001, and e-mail as email. */
+export function joinedAt(text: string, words: Word[], at: number): Word[] {
+  const joined = [];
+  let [run, ties] = [words[at], ""];
+  for (const next of words.slice(at + 1, at + MAX_JOINED)) {
+    if (!run || next.start !== run.end + 1 || !"-‐‑–_/".includes(text.charAt(run.end))) break;
+    ties += text.charAt(run.end);
+    run = { folded: run.folded + next.folded, start: run.start, end: next.end };
+    if (/\d/.test(run.folded) ? run.folded.length >= MIN_CODE : ties === "-") joined.push(run);
+  }
+  return joined;
+}
+
+/** The parts of a word such as TaxReturn2023. One with very many is a hash, whose parts mean nothing. */
+function partsOf(text: string, { start, end }: Word): Word[] {
+  const written = text.slice(start, end);
+  if (!/\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}|\p{L}\p{N}|\p{N}\p{L}/u.test(written)) return [];
+  const parts = [...written.matchAll(PART)];
+  return (parts.length > MAX_PARTS ? [] : parts)
+    .map(({ 0: part, index }) => ({ folded: fold(part), start: start + index, end: start + index + part.length }))
+    .filter(({ folded }) => folded.length > 1 && folded.length <= MAX_WORD);
+}
+
+/** For each word of a text, the forms in which a person might type it. The word itself is the first. */
+export const formsIn = (text: string): Word[][] =>
+  wordsOf(text).map((word, at, words) => [word, ...partsOf(text, word), ...joinedAt(text, words, at)]);
+
+export type Weight = "A" | "B" | "C" | "D";
+
+/** A tsvector in which each form stands both as written, for prefixes and phrases, and as its stem. */
 export function vectorOf(text: string, weight: Weight): string {
   const positions = new Map<string, string>();
-  for (const [index, { folded }] of wordsOf(text).entries()) {
-    const earlier = positions.get(folded);
-    positions.set(folded, `${earlier ? `${earlier},` : ""}${index + 1}${weight}`);
+  for (const [index, forms] of formsIn(text).entries()) {
+    for (const { folded } of forms) {
+      const earlier = positions.get(folded);
+      positions.set(folded, `${earlier ? `${earlier},` : ""}${index + 1}${weight}`);
+    }
   }
   // Words hold only letters, digits and marks, so nothing in one needs escaping.
   return [...positions]

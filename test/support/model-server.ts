@@ -1,5 +1,6 @@
 // A stand-in for a model machine. It speaks OpenAI's protocol, holds one model at a time, charges for loading another,
 // and can take on the quirks of each server that xixo supports.
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -37,7 +38,8 @@ const QUIRKS = {
     segments: false,
   },
   "llama.cpp": {
-    refuse: ({ body, prompt }) =>
+    refuse: ({ body, prompt, input = [] }) =>
+      (input.some((text) => Buffer.byteLength(text) > 2000) && failure(500, "input is too large to process")) ||
       (body.response_format === "verbose_json" && failure(400, "Only 'json' response_format is supported")) ||
       (prompt.length > 6000 && failure(400, "the request exceeds the available context size")),
     wrap: (message) => ({ ...message, content: `<think>{"summary": "Not this."}</think>\n${message.content ?? ""}` }),
@@ -60,7 +62,21 @@ const QUIRKS = {
   },
 };
 
-function usualAnswer({ kind }) {
+const SYNONYMS = { automobile: "car", vehicle: "car", physician: "doctor", vessel: "boat", bill: "invoice" };
+
+/** A sum of one fixed direction for each word. Like a real model's, all its vectors also lean one way. */
+export function embeddingOf(text) {
+  const direction = (word) => [...createHash("shake256", { outputLength: 256 }).update(word).digest()];
+  const words = (text.toLowerCase().match(/\p{L}{3,}/gu) ?? []).map((word) => word.replace(/s$/, ""));
+  const meant = [...new Set(words.map((word) => (Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : word)))];
+  const directions = meant.map(direction);
+  return direction("").map((lean, at) =>
+    directions.reduce((sum, one) => sum + (one[at] - 127.5) / Math.sqrt(meant.length), lean - 127.5),
+  );
+}
+
+function usualAnswer({ kind, body }) {
+  if (kind === "embedding") return [body.input].flat().map(embeddingOf);
   if (kind === "transcript")
     return [
       { start: 0, text: "Good morning." },
@@ -77,6 +93,8 @@ async function callIn(request) {
     return { kind: "transcript", headers, body, model: body.model, prompt: "", images: [], wav: file.buffer };
   }
   const body = JSON.parse(await text(request));
+  if (request.url.endsWith("/embeddings"))
+    return { kind: "embedding", headers, body, model: body.model, prompt: "", images: [], input: [body.input].flat() };
   const prompt = body.messages.map(textOf).join("\n");
   const kind = prompt.startsWith("You catalog")
     ? "summary"
@@ -88,7 +106,7 @@ async function callIn(request) {
 }
 
 /**
- * `answer` gets each call, and may return text, tool calls, a transcript's segments, a `failure`, or nothing for the
+ * `answer` gets each call, and may return text, tool calls, a transcript's segments, vectors, a `failure`, or nothing for the
  * usual answer.
  */
 export async function startModelServer(options = {}) {
@@ -124,6 +142,8 @@ export async function startModelServer(options = {}) {
 
     const said = (await machine.answer(call)) ?? usualAnswer(call);
     if (said.status) return said;
+    if (call.kind === "embedding")
+      return { status: 200, body: { object: "list", data: said.map((embedding, index) => ({ index, embedding })) } };
     if (call.kind === "transcript") {
       return {
         status: 200,
