@@ -4,6 +4,7 @@ create index on feeds (tenant_id, date);
 create index on feeds (tenant_id, type, id);
 create index on feeds (tenant_id, mime, id);
 create index on feed_references (resource_id, feed_id) where role = 'original';
+create index on feed_references (feed_id) where gone_at is not null;
 
 -- A is a feed's title, path and tags, B what a model said of it, C its text, and D its neighbours' titles.
 alter table passages add weight text not null;

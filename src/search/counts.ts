@@ -40,11 +40,14 @@ export async function counts(tx: Tx, query: string, filter: FeedFilter, nearest:
 async function byFacet(tx: Tx, facets: RawBuilder<unknown>) {
   const { rows } = await sql<{ facet: string; value: string; count: number }>`
     with summed as (select facet, value, sum(count)::int as count from (${facets}) as facets group by 1, 2),
-    placed as (select *, row_number() over (partition by facet order by count desc, value) as place from summed),
+    placed as materialized (
+      select *, case when facet in ('tag', 'resource') then value::bigint end as named_id,
+        row_number() over (partition by facet order by count desc, value) as place
+      from summed),
     named as materialized (
       select facet, count, case facet
-        when 'tag' then (select key from feeds where id = value::bigint and type = 'xixo:tag')
-        when 'resource' then (select key from resources where id = value::bigint and not internal)
+        when 'tag' then (select case type when 'xixo:tag' then key end from feeds where id = named_id)
+        when 'resource' then (select key from resources where id = named_id and not internal)
         else value end as value
       from placed where count > 0 and place <= ${2 * MOST_VALUES})
     select * from named where value is not null order by count desc, value`.execute(tx);

@@ -12,17 +12,20 @@ export interface Lookup {
 
 const SAMPLE = 100;
 /** A term is dense when it is in this share of passages, so that a few of a feed's will show it. */
-const DENSE = 0.05;
+const DENSE = 0.03;
 /** The index is not asked for a dense term that is in more passages than this. */
-const MOST_LOOKED_UP = 20_000;
-/** Nor when rarer terms have left only this many feeds. */
+const MOST_LOOKED_UP = 5000;
+/** Except in a catalog of at most this many, where that is still quick and gives an exact total. */
+const SMALL_CATALOG = 40_000;
+/** Nor is it asked when rarer terms have left only this many feeds. */
 const FEW_FEEDS = 200;
 
 /** A file that is gone from where it was, and whose bytes are still somewhere, is found only there. */
 export const NOT_MOVED = sql<SqlBool>`not exists (
   select from feed_references as was where was.feed_id = feeds.id and was.gone_at is not null and exists (
     select from feeds as twin join feed_references as now on now.feed_id = twin.id
-    where twin.digest = was.digest and now.role = 'original' and now.gone_at is null offset 0))`;
+    where twin.digest = was.digest and now.role = 'original' and now.gone_at is null)
+  offset 0)`;
 
 /** Looks up the terms that are worth it, rarest first. */
 export async function lookUp(tx: Tx, terms: Term[]): Promise<Lookup[]> {
@@ -58,7 +61,7 @@ async function estimate(tx: Tx, terms: Term[]) {
 }
 
 async function hasManyPassages(tx: Tx): Promise<boolean> {
-  return (await sql`select from passages order by id offset ${MOST_LOOKED_UP} limit 1`.execute(tx)).rows.length > 0;
+  return (await sql`select from passages order by id offset ${SMALL_CATALOG} limit 1`.execute(tx)).rows.length > 0;
 }
 
 async function passagesHolding(tx: Tx, term: Term): Promise<Map<number, number[]>> {

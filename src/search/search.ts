@@ -91,10 +91,13 @@ async function resultsFor(tx: Tx, feedIds: number[], passages: Map<number, numbe
     from unnest(${feedIds}::bigint[], ${feedIds.map((id) => passages.get(id) ?? null)}::bigint[])
       with ordinality as shown (feed, passage, place)
     join feeds on feeds.id = feed
-    left join passages on passages.id = coalesce(
-      (select id from passages where id = passage and weight <> 'A'),
-      (select id from passages where feed_id = feed and weight between 'B' and 'C' order by weight, id limit 1),
-      (select id from passages where feed_id = feed and weight = 'A'))
+    left join lateral (
+      select body, page, label from passages
+      where id = (select coalesce(
+        (select id from passages where id = passage and weight <> 'A'),
+        (select id from passages where feed_id = feed and weight between 'B' and 'C' order by weight, id limit 1),
+        (select id from passages where feed_id = feed and weight = 'A')))
+      limit 1) as best on true
     order by place`.execute(tx);
   return rows.map(({ body, ...hit }) => ({ ...hit, ...snippetOf(body ?? "", terms) }));
 }
