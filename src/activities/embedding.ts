@@ -44,7 +44,7 @@ export async function joinEmbeddingLane(services: Services, tenantId: number): P
 /** Embeds batch after batch for one of the machine's `turns`. Says whether the model answered. */
 export function embed(services: Services, turns: PQueue, tenantId: number): Promise<boolean> {
   async function takeTurn() {
-    for (const until = Date.now() + TURN_MS; Date.now() < until; ) {
+    for (const until = Date.now() + TURN_MS; Date.now() < until;) {
       const work = await services.catalog.asTenant(tenantId, nextWork);
       if (!work || services.workflows.queueOf(work.backend.machine) !== activityInfo().taskQueue) break;
       if (!(await embedBatch(services, work.backend, work.batch))) return false;

@@ -79,7 +79,11 @@ export async function listFeeds(tx: Tx, filter: FeedFilter, paging: Paging) {
     .orderBy("id", "desc")
     .execute();
   const details = await detailsOf(tx, ids, LISTED_RESULT_LIMIT);
-  return { feeds: feeds.map((feed) => ({ ...feed, details: details(feed.id) })), next, ...(await totalOf(tx, filtered)) };
+  return {
+    feeds: feeds.map((feed) => ({ ...feed, details: details(feed.id) })),
+    next,
+    ...(await totalOf(tx, filtered)),
+  };
 }
 
 async function totalOf(tx: Tx, { criteria, where }: Awaited<ReturnType<typeof filtering>>) {

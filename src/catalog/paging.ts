@@ -27,6 +27,9 @@ export async function pageOfIds(tx: Tx, table: Listed, where: Expression<SqlBool
 
 /** That page, and how many there are in all. */
 export async function paged(tx: Tx, table: Listed, where: Expression<SqlBool>, paging: Paging) {
-  const counting = tx.selectFrom(table).where(where).select(sql<number>`count(*)`.as("total"));
+  const counting = tx
+    .selectFrom(table)
+    .where(where)
+    .select(sql<number>`count(*)`.as("total"));
   return { ...(await counting.executeTakeFirstOrThrow()), ...(await pageOfIds(tx, table, where, paging)) };
 }

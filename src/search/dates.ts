@@ -25,7 +25,9 @@ const recordedFor = (feedId: string) => sql<(string | null)[]>`array(
 export const DATE_CLUES = [
   sql<(string | null)[]>`${recordedFor("feeds.id")} || ${recordedFor("feeds.parent_id")}
     || (select to_char(date, 'YYYY-MM-DD') from feeds as parent where id = feeds.parent_id)`.as("recorded"),
-  sql<string | null>`(select version from feed_references where feed_id = feeds.id and role = 'original')`.as("version"),
+  sql<string | null>`(select version from feed_references where feed_id = feeds.id and role = 'original')`.as(
+    "version",
+  ),
   sql<Date>`feeds.created_at`.as("added"),
 ] as const;
 
@@ -33,7 +35,15 @@ export const DATE_CLUES = [
 const UNSET = /^(0|1[0-6]|1899-12-3|190[04]-01-01|1970-01-01|1980-01-01)/;
 
 /** Its own date, or that of the mail or archive that it came in; else when its file last changed, or it was added. */
-export function dateOf({ recorded, version, added }: { recorded: (string | null)[]; version: string | null; added: Date }) {
+export function dateOf({
+  recorded,
+  version,
+  added,
+}: {
+  recorded: (string | null)[];
+  version: string | null;
+  added: Date;
+}) {
   // A file in a folder has its size and its time as its version.
   const changed = new Date(Number(/^\d+:(\d+)(\.\d+)?$/.exec(version ?? "")?.[1])).toJSON() as string | null;
   return [...recorded, changed].map(dayIn).find(Boolean) ?? added.toISOString().slice(0, 10);

@@ -39,7 +39,10 @@ export async function nextBatch(tx: Tx, backend: Serving): Promise<Waiting[]> {
     where embedding_id is null and due_at <= now()
       and not exists (select from analyses where feed_id = passages.feed_id and status in ('queued', 'running'))
     order by passage_id desc limit ${BATCH}`.execute(tx);
-  const digestOf = (body: string) => createHash("sha256").update(`${nameOf(backend)}\n${body}`).digest("hex");
+  const digestOf = (body: string) =>
+    createHash("sha256")
+      .update(`${nameOf(backend)}\n${body}`)
+      .digest("hex");
   const batch = rows[0]?.attempts ? rows.slice(0, 1) : rows.filter(({ attempts }) => attempts === 0);
   return batch.map(({ id, body }) => ({ id, body, digest: digestOf(body) }));
 }

@@ -33,7 +33,7 @@ export async function indexFeed(tx: Tx, feedId: number): Promise<void> {
   if (date !== feed.date) await sql`update feeds set date = ${date} where id = ${feedId}`.execute(tx);
 
   const lines = {
-    A: [feed.title, feed.path ?? feed.key, feed.tags.join(", ")].filter(Boolean).join("\n"),
+    A: [feed.title, feed.path ?? feed.key, feed.tags.join(", "), feed.prompt].filter(Boolean).join("\n"),
     D: feed.neighbours.join("\n"),
   };
   const wanted = feed.results ?? [];
@@ -70,6 +70,7 @@ function knownOf(tx: Tx, feedId: number) {
     .selectFrom("feeds")
     .select(["title", "key", PATH.as("path"), TAGS.as("tags"), DATE.as("date"), ...DATE_CLUES])
     .select([neighbours.as("neighbours"), results.as("results")])
+    .select(sql<string | null>`(select prompt from addresses where feed_id = feeds.id)`.as("prompt"))
     .where("id", "=", feedId)
     .executeTakeFirst();
 }

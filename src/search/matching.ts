@@ -24,8 +24,7 @@ const FEW_FEEDS = 200;
 export const NOT_MOVED = sql<SqlBool>`not exists (
   select from feed_references as was where was.feed_id = feeds.id and was.gone_at is not null and exists (
     select from feeds as twin join feed_references as now on now.feed_id = twin.id
-    where twin.digest = was.digest and now.role = 'original' and now.gone_at is null)
-  offset 0)`;
+    where twin.digest = was.digest and now.role = 'original' and now.gone_at is null offset 0))`;
 
 /** Looks up the terms that are worth it, rarest first. */
 export async function lookUp(tx: Tx, terms: Term[]): Promise<Lookup[]> {

@@ -73,7 +73,9 @@ async function nearest(tx: Tx, values: number[]): Promise<number[]> {
       select passage_id from passage_embeddings where embedding_id = id order by passage_id desc limit ${RESCORED}
     )) as passages
     from embeddings
-    where id = any(array(${comparable} order by bit_count(signs # ${query.signs}::varbit) limit ${RESCORED}))`.execute(tx);
+    where id = any(array(${comparable} order by bit_count(signs # ${query.signs}::varbit) limit ${RESCORED}))`.execute(
+    tx,
+  );
   const { rows: blind } = await sql<{ vector: Buffer }>`
     select vector from embeddings where id = any(array(${comparable} order by digest limit ${BLIND}))`.execute(tx);
 

@@ -10,6 +10,8 @@ export interface Wanted {
 export interface Term {
   typed: string;
   quoted: boolean;
+  /** In lower case and without accents. */
+  words: string[];
   /** The ways in which a text may write it. */
   spellings: Wanted[][];
 }
@@ -18,21 +20,22 @@ const MAX_TERMS = 32;
 const MAX_WORDS = 64;
 
 /** Any string is a query. A feed matches when it holds every term, in whichever of its passages. */
-export function parseQuery(query: string): Term[] {
+export function parseQuery(query: string, { prefix = true } = {}): Term[] {
   const terms = [...query.matchAll(/["“„]([^"“”]*)["“”]|[^\s"“”„]+/g)]
     .map(([typed, quoted]) => ({ typed, quoted: quoted !== undefined, words: wordsOf(typed).slice(0, MAX_WORDS) }))
     .filter(({ words }) => words.length > 0)
     .slice(0, MAX_TERMS);
   return terms.map(({ typed, quoted, words }, index) => {
-    if (quoted) return { typed, quoted, spellings: [words.map(({ folded }) => ({ whole: folded }))] };
+    const term = { typed, quoted, words: words.map(({ folded }) => folded) };
+    if (quoted) return { ...term, spellings: [words.map(({ folded }) => ({ whole: folded }))] };
     const joined = joinedAt(typed, words, 0).filter(({ end }) => end === words.at(-1)?.end);
     const spellings = [words, ...joined.map((word) => [word])].map((spelling) =>
       spelling.map(({ folded }, at) => {
-        const isBeingTyped = index === terms.length - 1 && at === spelling.length - 1 && folded.length > 1;
+        const isBeingTyped = prefix && index === terms.length - 1 && at === spelling.length - 1 && folded.length > 1;
         return { whole: stemOf(folded), ...(isBeingTyped && { prefix: folded }) };
       }),
     );
-    return { typed, quoted, spellings };
+    return { ...term, spellings };
   });
 }
 

@@ -61,7 +61,9 @@ function matchesIn(text: string, terms: Term[]) {
   }
   return terms
     .flatMap((term) =>
-      term.spellings.flatMap((spelling) => words.flatMap((_, at) => spanAt(at, spelling))).map((span) => ({ term, ...span })),
+      term.spellings
+        .flatMap((spelling) => words.flatMap((_, at) => spanAt(at, spelling)))
+        .map((span) => ({ term, ...span })),
     )
     .sort((a, b) => a.start - b.start);
 }

@@ -30,20 +30,29 @@ const keysOf = ({ results, feeds }) => (results ?? feeds).map(({ key }) => key).
 test("names, numbers and phrases are found as people type them, and neighbours by each other's titles", async () => {
   const api = await service.tenant();
   const [bill, other] = await Promise.all([
-    api.analyze("Home/TaxReturn2023/a.txt", "Invoice INV-2024-001 for running shoes. E-mail ines.vaz@example.org 청구서를"),
+    api.analyze(
+      "Home/TaxReturn2023/a.txt",
+      "Invoice INV-2024-001 for running shoes. E-mail ines.vaz@example.org 청구서를",
+    ),
     api.analyze("lighthouse.txt", "Order PO77123, a run shoe, and 12.50 for İstanbul"),
   ]);
   const queries = {
-    "a.txt": ["inv 2024 001", "INV2015001", "2024-001", "inv20", "tax return 2023", "home/taxreturn2023", "email"].concat(
-      ['"running shoes"', "ines.vaz", "@example.org", "청구서"],
-    ),
+    "a.txt": [
+      "inv 2024 001",
+      "INV2024001",
+      "2024-001",
+      "inv20",
+      "tax return 2023",
+      "home/taxreturn2023",
+      "email",
+    ].concat(['"running shoes"', "ines.vaz", "@example.org", "청구서"]),
     "lighthouse.txt": ["PO-77123", "77123", "istanbul", "12.50"],
   };
   for (const [key, typed] of Object.entries(queries)) {
     for (const query of typed) expect([query, await api.found(query)]).toEqual([query, [key]]);
   }
-  for (const query of ["INV2015002", "1250", '"invoice for"']) expect(await api.found(query)).toEqual([]);
-  const [{ snippet, marks }] = (await api.get("/search?q=inv2015001")).results;
+  for (const query of ["INV2024002", "1250", '"invoice for"']) expect(await api.found(query)).toEqual([]);
+  const [{ snippet, marks }] = (await api.get("/search?q=inv2024001")).results;
   expect(snippet.slice(...marks[0])).toBe("INV-2024-001");
 
   await service.sql("insert into edges values ($1, $2, $3, '')", api.id, other.feed.id, bill.feed.id);
@@ -55,6 +64,9 @@ test("names, numbers and phrases are found as people type them, and neighbours b
     expect(await passages()).toEqual(before);
   });
   expect(await api.found("lighthouse")).toEqual(["lighthouse.txt", "a.txt"]);
+
+  await api.post("/addresses", { key: "/bills", prompt: "List what is overdue." });
+  expect(await api.found("bills overdue")).toEqual(["/bills"]);
 });
 
 test("a word on the last page of 700 is found, with its page", async () => {
@@ -77,13 +89,22 @@ test("feeds have their own dates, and are filtered and counted by date, type, ta
   const attachments = [{ filename: "ticket.txt", content: "A trip by funicular" }];
   const [mail, picture] = await Promise.all([
     api.analyze("trip.eml", await composed({ subject: "Tickets", text: "Attached.", attachments })),
-    api.analyze("trip.jpg", await photo.withExif({ IFD2: { DateTimeOriginal: "2019:12:31 23:30:00" } }).jpeg().toBuffer()),
+    api.analyze(
+      "trip.jpg",
+      await photo
+        .withExif({ IFD2: { DateTimeOriginal: "2019:12:31 23:30:00" } })
+        .jpeg()
+        .toBuffer(),
+    ),
     api.sync("desk"),
   ]);
   await until(async () => (await api.count("queued,running")) === 0);
   await api.post(`/feeds/${mail.feed.id}/tags`, { tags: ["travel", "paid"] });
   await api.post(`/feeds/${picture.feed.id}/tags`, { tags: ["travel"] });
-  await service.sql("insert into edges select tenant_id, feed_id, other_id, 'again' from edges where step = '' and feed_id = $1", mail.feed.id);
+  await service.sql(
+    "insert into edges select tenant_id, feed_id, other_id, 'again' from edges where step = '' and feed_id = $1",
+    mail.feed.id,
+  );
 
   expect((await api.get("/search?q=funicular")).results).toMatchObject([{ key: "ticket.txt", date: "2024-03-05" }]);
   for (const [filter, keys] of Object.entries({
@@ -127,7 +148,8 @@ describe("meaning", () => {
 
   test("finds a synonym, embeds each text once for each model, and does without the model", async () => {
     const { api, machine } = await withBackend(service, { models: { embedding: "small" } }, { quirks: "llama.cpp" });
-    const sent = (model) => machine.calls.flatMap((call) => (call.model === model ? call.input : []));
+    const wasTaken = ({ input }) => input.every((text) => Buffer.byteLength(text) <= 2000);
+    const sent = (model) => machine.calls.filter(wasTaken).flatMap((call) => (call.model === model ? call.input : []));
     const files = { "a.txt": "Car repair", "b.txt": "The doctor called", "c.txt": "東京".repeat(600) };
     await Promise.all(Object.entries(files).map(([path, text]) => api.analyze(path, text)));
     await embedded(api);
@@ -167,7 +189,10 @@ describe("meaning", () => {
     machine.answer = ({ input }) => (input?.includes("Poison") ? failure(500, "NaN") : undefined);
     const release = machine.hold();
     const opened = await Promise.all([api.upload("a.txt", "Car repair"), api.upload("b.txt", "Poison")]);
-    await until(async () => machine.calls.length > 0 && (await api.found("car")).length + (await api.found("poison")).length === 2);
+    await until(
+      async () =>
+        machine.calls.length > 0 && (await api.found("car")).length + (await api.found("poison")).length === 2,
+    );
     release();
     await Promise.all(opened.map(api.ended));
     await until(async () => (await api.get("/resources/models")).problem?.includes("Embedding failed"));
@@ -214,17 +239,26 @@ test("ten times the feeds cost no more than twice the pages, and paging reaches 
   const small = await pagesAfterAdding(1, 1500);
   const first = await get(`/search?q=${EVERYWHERE}&limit=700`);
   const seen = [...first.results];
-  for (let { next } = first; next; ) {
+  for (let { next } = first; next;) {
     const more = await get(`/search?q=${EVERYWHERE}&limit=700&after=${next}`);
     seen.push(...more.results);
     next = more.next;
   }
-  expect([first.total, first.exact, seen.length, new Set(keysOf({ results: seen })).size]).toEqual([1500, true, 1500, 1500]);
+  expect([first.total, first.exact, seen.length, new Set(keysOf({ results: seen })).size]).toEqual([
+    1500,
+    true,
+    1500,
+    1500,
+  ]);
 
   const large = await pagesAfterAdding(1501, 15_000).finally(() => client.end());
   expect(Object.keys(requests).filter((_, at) => !(large[at] <= 2 * small[at]))).toEqual([]);
   const oldest = "(select min(feed_id) from passages where tenant_id = $1)";
-  await service.sql(`update passages set words = $2 where weight = 'A' and feed_id = ${oldest}`, tenantId, vectorOf(EVERYWHERE, "A"));
+  await service.sql(
+    `update passages set words = $2 where weight = 'A' and feed_id = ${oldest}`,
+    tenantId,
+    vectorOf(EVERYWHERE, "A"),
+  );
   const common = await get(`/search?q=${EVERYWHERE}`);
   expect([common.results[0].key, common.exact]).toEqual(["1.txt", false]);
   expect(await get(`/search?q=${EVERYWHERE}&after=14990`)).toMatchObject({ total: 15_000, exact: true, next: null });
