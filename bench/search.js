@@ -35,7 +35,7 @@ const requests = (size) => ({
 
 const { XIXO_URL = "", XIXO_TOKEN, XIXO_DATA_DIR = "" } = process.env;
 const kept = (name) => readFileSync(join(XIXO_DATA_DIR, name), "utf8").trim();
-const port = kept("postgres/data/postmaster.pid").split("\n")[3];
+const port = kept("postgres/postmaster.pid").split("\n")[3];
 const url = `postgres://xixo:${kept("postgres.password")}@127.0.0.1:${port}/postgres`;
 
 async function medianMs(path) {

@@ -20,7 +20,7 @@ import { until, useService } from "../support/service.ts";
 
 const service = useService(ALLOW_LOOPBACK);
 
-async function withCatalog(work) {
+function withCatalog(work) {
   const catalog = openCatalog(service.databaseUrl);
   return work(catalog).finally(() => catalog.asOwner.destroy());
 }
@@ -228,7 +228,7 @@ test("ten times the feeds cost no more than twice the pages, and paging reaches 
     await addFeeds(client, { tenantId, from, to, vectorOf, words: 5 });
     await withCatalog(foldTallies);
     await client.query("vacuum analyze");
-    const pages = [];
+    const pages = Array.of<number>();
     for (const request of Object.values(requests)) {
       const read = async (tx) => (await PAGES.execute(tx)).rows[0].pages;
       const measure = async (tx) => -(await read(tx)) + (await request(tx).then(() => read(tx)));

@@ -38,8 +38,8 @@ const QUIRKS = {
     segments: false,
   },
   "llama.cpp": {
-    refuse: ({ body, prompt, input = [] }) =>
-      (input.some((text) => Buffer.byteLength(text) > 2000) && failure(500, "input is too large to process")) ||
+    refuse: ({ body, prompt, input }) =>
+      (input?.some((text) => Buffer.byteLength(text) > 2000) && failure(500, "input is too large to process")) ||
       (body.response_format === "verbose_json" && failure(400, "Only 'json' response_format is supported")) ||
       (prompt.length > 6000 && failure(400, "the request exceeds the available context size")),
     wrap: (message) => ({ ...message, content: `<think>{"summary": "Not this."}</think>\n${message.content ?? ""}` }),
