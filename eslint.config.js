@@ -18,9 +18,9 @@ export default defineConfig(
     },
   },
   { files: ["*.cjs"], extends: [typescript.configs.disableTypeChecked] },
+  { files: ["test/**"], extends: [jest.configs["flat/recommended"]] },
   {
-    files: ["test/**"],
-    extends: [jest.configs["flat/recommended"]],
+    files: ["test/**", "bench/**"],
     // Tests carry no annotations, so the JSON that they read is untyped.
     rules: {
       "@typescript-eslint/no-unsafe-argument": "off",

@@ -28,7 +28,7 @@ const service = spawn(process.execPath, [MAIN, "serve"], {
 const exited = once(service, "exit");
 await Promise.race([once(service.stdout, "data"), exited]);
 
-const env = { ...process.env, XIXO_TOKEN: settings.XIXO_TOKEN, XIXO_URL: `http://127.0.0.1:${settings.PORT}` };
+const env = { ...process.env, ...settings, XIXO_URL: `http://127.0.0.1:${settings.PORT}` };
 process.exitCode = service.exitCode ?? spawnSync(command, args, { env, stdio: "inherit" }).status ?? 1;
 service.kill();
 await exited;

@@ -8,6 +8,7 @@ import { MODEL_STEP_NAMES } from "../models/steps/index.ts";
 import { ANSWER } from "./asking.ts";
 import { openChildren } from "./children.ts";
 import { AGENT } from "./considering.ts";
+import { embed, joinEmbeddingLane } from "./embedding.ts";
 import { asFailure } from "./failures.ts";
 import { joinLane, runErrand } from "./lanes.ts";
 import { place, planPlace } from "./place.ts";
@@ -55,7 +56,10 @@ function named<Result>(
 /** The activities of a model machine's task queue. */
 export function createErrandActivities(services: Services, concurrency: number) {
   const turns = new PQueue({ concurrency });
-  return named(services, [...MODEL_STEP_NAMES, AGENT, ANSWER], (_, name, ref) => runErrand(services, turns, name, ref));
+  return Object.assign(
+    named(services, [...MODEL_STEP_NAMES, AGENT, ANSWER], (_, name, ref) => runErrand(services, turns, name, ref)),
+    { embed: bound(services)((_, tenantId: number) => embed(services, turns, tenantId)) },
+  );
 }
 
 export function createActivities(services: Services) {
@@ -71,6 +75,7 @@ export function createActivities(services: Services) {
     place: activity(place),
     filing: activity(filing),
     joinLane: activity(joinLane),
+    joinEmbeddingLane: activity(joinEmbeddingLane),
     placement: activity(placeStaged),
     finish: activity(finish),
     startSync: activity(syncResource),

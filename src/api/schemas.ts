@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { storable } from "../catalog/database.ts";
+import { day } from "../catalog/feed-filters.ts";
 import { CAUSES, FEED_TYPES, ROLES, STATUSES } from "../catalog/tables.ts";
 
 export const id = z.coerce.number().int().positive();
@@ -36,8 +37,16 @@ export const feedFilter = {
     .preprocess((type) => (typeof type === "string" && !type.includes(":") ? `xixo:${type}` : type), z.enum(FEED_TYPES))
     .optional(),
   mime: text.toLowerCase().optional().describe("A content type, or a family such as image/*."),
-  tag: text.optional(),
+  tag: z
+    .preprocess((tags) => [tags].flat(), z.array(text).max(20))
+    .optional()
+    .describe("May be repeated, for the feeds that have all of them."),
+  resource: text.optional().describe("The key of the resource that holds the original."),
+  from: day.optional().describe("The earliest `date`."),
+  to: day.optional().describe("The latest `date`."),
 };
+
+export const exact = z.boolean().describe("False when counting stopped early: there are at least this many.");
 
 export const errorReply = z
   .object({ error: z.object({ code: z.string(), message: z.string() }) })
@@ -56,6 +65,7 @@ export const feed = z
     digest: z.string().nullable().describe("The SHA-256 of its newest bytes."),
     summary: z.string().nullable(),
     tags: z.array(z.string()),
+    date: z.iso.date().describe("Its own date where it has one, else its file's, else the day it was added."),
     parent_id: z.int().nullable(),
     children: z.array(z.object({ id: z.int(), key: z.string() })),
     references: z.array(

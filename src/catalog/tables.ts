@@ -182,5 +182,5 @@ export interface Tables {
   analysis_steps: Owned & { analysis_id: number; name: string; result_id: number; cached: boolean };
   feed_steps: Owned & { feed_id: number; name: string; result_id: number };
   checkpoints: Owned & { digest: string; name: string; basis: string; part: number; result: Json<unknown> };
-  passages: Row & Place & { feed_id: number; result_id: number | null; body: string; words: string };
+  passages: Row & Place & { feed_id: number; result_id: number | null; weight: string; body: string; words: string };
 }

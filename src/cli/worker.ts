@@ -3,9 +3,11 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
 import { fillDigests } from "../activities/digests.ts";
+import { startEmbedding } from "../activities/embedding.ts";
 import { createActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
+import { foldTallies } from "../catalog/tallies.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -50,6 +52,8 @@ export async function startWorker(
 
   lifetime.every(3, () => sweep(services));
   lifetime.every(5, () => catchUp(services));
+  lifetime.every(2, () => startEmbedding(services));
+  lifetime.every(10, () => foldTallies(intake.catalog));
   lifetime.every(60, () => fillDigests(services));
   lifetime.every(10 * 60, () => sweepStaging(services));
 }

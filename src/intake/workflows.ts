@@ -97,6 +97,18 @@ export function createWorkflows({ client, instance, logger }: { client: Client; 
     cancelRun: (run: Run) => attempt(() => client.workflow.getHandle(runIdOf(run)).cancel()),
     stateOfRun: (run: Run) => stateOf(runIdOf(run)),
 
+    /** Does nothing while the tenant's last one is running. */
+    startEmbedding: (tenant: { id: number; key: string }) =>
+      attempt(() =>
+        client.workflow.start("embedding", {
+          workflowId: `embedding-${tenant.id}-${instance}`,
+          args: [tenant.id],
+          priority: { fairnessKey: tenant.key },
+          typedSearchAttributes: [{ key: SEARCH_ATTRIBUTES.tenant, value: tenant.key }],
+          taskQueue,
+        }),
+      ),
+
     /** Unlike the calls above, these two throw. */
     scheduleSync: (resource: { id: number; tenant_id: number; key: string; seconds: number | null }) =>
       call(() =>

@@ -26,8 +26,10 @@ const IS_SOURCE = sql`feeds.type in ('xixo:file', 'xixo:note') and not ${IS_ASKE
 
 /** The passages that hold the most of a question's words, where a rare word counts for more. Best first. */
 export async function passagesByWords(tx: Tx, question: string): Promise<number[]> {
-  const terms = parseQuery(question).filter(({ words }) => !words.every((word) => STOPWORDS.has(word)));
-  const queries = [...new Set(terms.map((term) => toTsquery({ ...term, prefix: false })))];
+  const terms = parseQuery(question, { prefix: false }).filter(
+    ({ words }) => !words.every((word) => STOPWORDS.has(word)),
+  );
+  const queries = [...new Set(terms.map(toTsquery))];
   const { rows } = await sql<{ id: number }>`
     with found as (
       select query, array(select id from matching_passages(query) limit ${COMMON}) as ids
@@ -43,10 +45,11 @@ export async function passagesByWords(tx: Tx, question: string): Promise<number[
     )
     select passages.id from candidates join passages using (id)
     join feeds on feeds.id = feed_id and ${IS_SOURCE}
-    join passages as heading on heading.feed_id = feeds.id and heading.result_id is null
+    join passages as heading on heading.feed_id = feeds.id and heading.weight = 'A'
     join terms on passages.words @@ query or heading.words @@ query
+    where passages.weight <> 'D'
     group by passages.id
-    order by sum(weight * ((passages.words @@ query)::int + 0.5 * (heading.words @@ query)::int)) desc, passages.id desc
+    order by sum(terms.weight * ((passages.words @@ query)::int + 0.5 * (heading.words @@ query)::int)) desc, passages.id desc
     limit 100`.execute(tx);
   return rows.map(({ id }) => id);
 }

@@ -10,7 +10,7 @@ import { analyzeFeed } from "../../intake/opening.ts";
 import { compute } from "../../intake/reading.ts";
 import { MODEL_STEP_NAMES } from "../../models/steps/index.ts";
 import { route } from "../route.ts";
-import { byId, feed, feedFilter, id, opened, page, paging, text } from "../schemas.ts";
+import { byId, exact, feed, feedFilter, id, opened, page, paging } from "../schemas.ts";
 
 export const feedRoutes = [
   route({
@@ -21,12 +21,11 @@ export const feedRoutes = [
     scope: "xixo:catalog:read",
     query: z.object({
       ...feedFilter,
-      resource: text.optional(),
       connected_to: id.optional(),
       top_level: z.stringbool().optional(),
       ...paging,
     }),
-    replies: { 200: z.object({ feeds: z.array(feed), ...page }) },
+    replies: { 200: z.object({ feeds: z.array(feed), ...page, exact }) },
     handle: ({ inTenant, query }) => inTenant((tx) => listFeeds(tx, query, query)),
   }),
   route({
