@@ -23,7 +23,9 @@ import { withScratch } from "../intake/scratch.ts";
 import { answererOf, NO_ANSWERER, type Serving } from "../models/backends.ts";
 import { search } from "../resources/search.ts";
 import { leadsFrom, passagesByWords } from "../search/evidence.ts";
+import { fuse } from "../search/fusion.ts";
 import { indexFeed } from "../search/indexing.ts";
+import { passagesByMeaning } from "../search/meaning.ts";
 import type { ErrandFinder, Standing } from "./errand.ts";
 import { type Services, whileOpen } from "./services.ts";
 
@@ -32,6 +34,7 @@ export const ANSWER = "answer";
 const EVIDENCE_SHARE = 0.5;
 const MOST_EVIDENCE_TOKENS = 8000;
 const FEEDS_CARRIED_OVER = 2;
+const RELATED = 50;
 
 export const nextAnswerTurn: ErrandFinder = async (services, standing) => {
   const { tx, ref, analysis, feed, backends, had } = standing;
@@ -87,8 +90,14 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
 
   // A follow-up such as "and in March?" says little by itself.
   const last = asked.earlier.at(-1);
+  const whole = [last?.question, asked.question].filter(Boolean).join(" ");
+  const related = await passagesByMeaning(services, ref.tenantId, whole, {
+    limit: RELATED,
+    signal: cancellationSignal(),
+  });
   return services.catalog.asTenant(ref.tenantId, async (tx) => {
-    const ranked = await passagesByWords(tx, `${asked.question} ${last?.question ?? ""}`);
+    const inContext = last ? await passagesByWords(tx, whole) : [];
+    const ranked = fuse(await passagesByWords(tx, asked.question), inContext, related);
     const leads = await leadsFrom(tx, ranked, last?.drew_on.slice(0, FEEDS_CARRIED_OVER));
     const tokens = Math.min(MOST_EVIDENCE_TOKENS, settings.context_tokens * EVIDENCE_SHARE);
     const evidence = await evidenceFrom(tx, leads, tokens);

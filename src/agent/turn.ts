@@ -59,6 +59,7 @@ export async function takeTurn(
     const { content, calls } = await model.converse(
       (room) => fitted(withEvidence(talk, room, taken), room, taken),
       tools,
+      { canDoWithout: talk.evidence !== undefined },
     );
     if (calls.length === 0 || isLast) {
       return { said: content || null, reason: calls.length === 0 ? "answered" : "out of turns" } satisfies Answer;

@@ -123,8 +123,10 @@ export function createModel({ client, model, refusals, ...line }: ModelOptions) 
 
     plain: (prompt: Prompt): Promise<string> => chat(prompt, {}, routine, ({ content }) => content || undefined),
 
-    converse(prompt: Prompt, tools: OpenAI.ChatCompletionTool[]): Promise<Reply> {
-      return chat(prompt, tools.length > 0 ? { tools } : {}, {}, (reply) => {
+    /** Ollama refuses tools for a model that has none. Work that can do without them then goes on without. */
+    converse(prompt: Prompt, tools: OpenAI.ChatCompletionTool[], { canDoWithout = false }): Promise<Reply> {
+      const offer = tools.length > 0 ? { tools } : {};
+      return chat(prompt, canDoWithout ? {} : offer, canDoWithout ? offer : {}, (reply) => {
         const written = reply.calls.length === 0 ? callsWrittenIn(reply.content) : [];
         return written.length > 0 ? { ...reply, content: "", calls: written } : reply;
       });

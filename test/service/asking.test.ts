@@ -87,6 +87,22 @@ describe("a question", () => {
     expect((await api.call("POST", "/asks", { question: "Hm?", feed_id: ids[0] })).body.error.code).toBe("not_asked");
   });
 
+  test("finds its evidence by meaning too, and is answered by a model that takes no tools", async () => {
+    const models = { smart: "large", embedding: "small" };
+    const { api, machine, ids, ask } = await withFiles(
+      { "a.txt": "Car repair", "b.txt": "The doctor called" },
+      { models },
+    );
+    await until(async () => (await api.found("automobile")).length > 0);
+    machine.answer = ({ body, prompt }) =>
+      body.tools
+        ? failure(400, "large does not support tools")
+        : prompt.includes("Car repair")
+          ? `Yes [feed ${ids[0]}].`
+          : undefined;
+    expect(await ask("Automobile?")).toMatchObject({ drew_on: [{ title: "a.txt" }] });
+  });
+
   test("about a ledger gets the exact sum of every row, and an invented figure is sent back once", async () => {
     const cents = Array.from({ length: 50_000 }, (_, row) => (row * 7919) % 100_003);
     const total = cents.reduce((sum, amount) => sum + amount) / 100;
@@ -197,7 +213,7 @@ test("an address runs by hand within its turns, and on a Temporal Schedule that 
 
   await api.patch(path, { paused: true });
   await until(async () => (await described())?.state.paused);
-  await service.sql("delete from feeds where id = $1", address.feed_id);
+  await api.call("DELETE", `/feeds/${address.feed_id}`);
   await until(async () => !(await described()));
 });
 
