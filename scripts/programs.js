@@ -1,40 +1,33 @@
-import { existsSync } from "node:fs";
-import { installMissing, onPath } from "./packages.js";
-import { setUpTemporal } from "./temporal.js";
+import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { onPath } from "#setup/packages";
+import { setUpPrograms as setUpOutsidePrograms } from "#setup/programs";
 
-/** Installs the outside programs that the service runs. */
+const COMMAND = resolve("dist/cli/main.js");
+
+/** What follows the build. A package that is being packed runs elsewhere, and `xixo serve` sets up the rest there. */
 export async function setUpPrograms() {
-  /** @type {(path: string) => Promise<typeof import("../src/embedded/postgres-programs.ts")>} */
-  const importBuilt = (path) => import(path);
-  const { postgresInstallations } = await importBuilt("../dist/embedded/postgres-programs.js");
+  const script = process.env.npm_lifecycle_event;
+  chmodSync(COMMAND, 0o755);
+  if (script !== "prepare") await setUpOutsidePrograms();
+  if (script === "start" && !onPath("xixo")) linkCommand();
+}
 
-  installMissing([
-    {
-      name: "Postgres",
-      present: () => Boolean(process.env.DATABASE_URL) || postgresInstallations().length > 0,
-      debian: "postgresql",
-      brew: "postgresql@17",
-    },
-    {
-      name: "poppler",
-      present: () => onPath("pdftotext"),
-      debian: "poppler-utils poppler-data fonts-dejavu-core",
-      brew: "poppler",
-    },
-    { name: "tesseract", present: () => onPath("tesseract"), debian: "tesseract-ocr", brew: "tesseract" },
-    // exiftool needs the modules that come with a full Perl, as cpan does.
-    { name: "Perl", present: () => onPath("cpan"), debian: "perl", brew: "perl" },
-    { name: "ps", present: () => onPath("ps"), debian: "procps" },
-    { name: "git", present: () => onPath("git"), debian: "git ca-certificates", brew: "git", optional: true },
-    { name: "ffmpeg", present: () => onPath("ffmpeg"), debian: "ffmpeg", brew: "ffmpeg", optional: true },
-    {
-      name: "Chromium",
-      present: () =>
-        onPath("chromium", "chromium-browser", "google-chrome") || existsSync("/Applications/Chromium.app"),
-      debian: "chromium",
-      brew: "chromium",
-      optional: true,
-    },
-  ]);
-  await setUpTemporal();
+/** Puts `xixo` in the first of the usual folders that is on PATH and can be written to. */
+function linkCommand() {
+  const path = (process.env.PATH ?? "").split(delimiter);
+  const usual = [join(homedir(), ".local/bin"), join(homedir(), "bin"), "/usr/local/bin", dirname(process.execPath)];
+  for (const folder of usual.filter((one) => path.includes(one))) {
+    const link = join(folder, "xixo");
+    try {
+      // A link to a checkout that has since moved.
+      if (!existsSync(link)) rmSync(link, { force: true });
+      symlinkSync(COMMAND, link);
+    } catch {
+      continue;
+    }
+    return console.log(`The xixo command is now at ${link}.`);
+  }
+  console.log(`To use the xixo command, run:\n  sudo ln -s '${COMMAND.replaceAll("'", `'\\''`)}' /usr/local/bin/xixo`);
 }
