@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { type Api, connect, isOpen, WAIT_SECONDS } from "../client/api.ts";
 import { clientCommand, report, type Shared, whole } from "../client/command.ts";
 import { Failure } from "../client/exit.ts";
-import { dim, linesOf, showBelow, table, warn } from "../client/terminal.ts";
+import { dim, linesOf, odd, showBelow, table, warn } from "../client/terminal.ts";
 
 export const ask = clientCommand("ask", "ask a question of the catalog, and print the answer with its sources", [
   "xixo ask 'When does the boiler warranty end?'",
@@ -22,6 +22,7 @@ export const ask = clientCommand("ask", "ask a question of the catalog, and prin
     const sources = exchange.drew_on.map((source) => [dim(`[feed ${source.feed_id}]`), source.title]);
     report(options, { feed_id, ...exchange }, [
       ...linesOf(exchange.answer),
+      ...(exchange.unverified.length > 0 ? [odd(`In no source: ${exchange.unverified.join("; ")}`)] : []),
       ...(sources.length > 0 ? ["", ...table(sources, "  ")] : []),
     ]);
     if (!options.json) warn(dim(`To follow up: xixo ask --follow-up ${feed_id} QUESTION`));
@@ -33,7 +34,6 @@ async function newestAsk(api: Api): Promise<number> {
   return newest.feed_id;
 }
 
-/** The answer is there before its analysis ends, which goes on to give the note a title. */
 async function answered(api: Api, id: number, analysisId: number) {
   for (;;) {
     const params = { path: { id }, query: { wait: WAIT_SECONDS } };
