@@ -50,8 +50,14 @@ test("with no flags, a folder is added and then found, and a bad file stops no o
   expect(added.stdout).toMatch(/✗ missing.txt\n.*no such file/);
   expect(added.stdout).toContain("3 added, 2 failed.\nSkipped 3 ");
 
-  const again = await xixo(["add", "papers/2023", "../papers/2023/bill.txt"], {}, { cwd: join(home, "other") });
-  expect([again.exitCode, again.stdout]).toEqual([0, expect.stringContaining("1 added, 1 already there.")]);
+  await writeFiles(home, { "papers/2023/bill.txt": "The walrus was paid in April." });
+  const again = await xixo(
+    ["add", "papers/2023", "../papers/2023", "../papers/empty.txt"],
+    {},
+    { cwd: join(home, "other") },
+  );
+  expect(again.stdout.match(/\S+(?= {2}feed.*earlier version)/g)).toEqual(["../papers/2023/bill.txt"]);
+  expect([again.exitCode, again.stdout]).toEqual([0, expect.stringContaining("2 added, 1 already there.")]);
   expect((await service.owner.get("/feeds")).feeds.map(({ path }) => path).sort()).toEqual([
     "other/papers/2023/bill.txt",
     "papers/2023/bill.txt",
@@ -124,7 +130,7 @@ test("a failed summary is reported and replayed, and an answer names its sources
   const as = { XIXO_TOKEN: api.token };
   await writeFile(join(home, "boiler.txt"), "The boiler warranty ends in spring. ".repeat(10));
   const [{ feed_id, analysis_id, failed_steps }] = (await json(["add", "boiler.txt"], as)).results;
-  expect(failed_steps).toMatchObject([{ step: "summary" }]);
+  expect(failed_steps[0]).toMatchObject({ step: "summary", message: expect.stringContaining("out of ink") });
   const advice = /xixo (replay --step summary .*)/.exec((await xixo(["status"], as)).stdout)?.[1];
   expect((await xixo(["replay", analysis_id], as)).exitCode).toBe(1);
 

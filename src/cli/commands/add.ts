@@ -102,6 +102,7 @@ function linesFor(result: Result): Line[] {
   const facts = [
     feed_id ? `feed ${feed_id}` : run_id && `run ${run_id}`,
     twin ? `already there as ${twin}` : feed && kindOf(feed),
+    !twin && result.replaced && "in place of its earlier version",
   ];
   return [
     [mark, " ", bold(source), dim(`  ${facts.filter(Boolean).join(", ")}`.trimEnd())],

@@ -19,7 +19,7 @@ const ENDED: Analysis["status"][] = ["done", "failed", "cancelled", "gated"];
 export const replay = clientCommand("replay", "analyze again, keeping the steps that succeeded", [
   "xixo replay 31",
   "xixo replay --status failed",
-  "xixo replay --step summary --kind unreachable",
+  "xixo replay --step summary --kind model",
 ])
   .argument("[analysis]", "one analysis, by its number; or else give a filter", whole)
   .addOption(new Option("--status <status...>", "each feed whose last analysis ended so").choices(ENDED))
