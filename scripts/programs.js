@@ -27,7 +27,8 @@ function linkCommand() {
     } catch {
       continue;
     }
-    return console.log(`The xixo command is now at ${link}.`);
+    console.log(`The xixo command is now at ${link}.`);
+    return;
   }
   console.log(`To use the xixo command, run:\n  sudo ln -s '${COMMAND.replaceAll("'", `'\\''`)}' /usr/local/bin/xixo`);
 }

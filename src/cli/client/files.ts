@@ -29,18 +29,22 @@ export async function* filesAt(named: string, under?: string): AsyncGenerator<Fo
   async function* visit(source: string, path: string): AsyncGenerator<Found> {
     try {
       const found = await stat(source);
-      if (found.isFile()) return yield { source, path, size: found.size };
-      if (!found.isDirectory()) return yield { source, error: "It is neither a file nor a folder." };
-      if ((await realpath(source)) === own) return yield { source, skipped: "xixo's own data" };
-      const entries = await readdir(source, { withFileTypes: true });
-      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-        const inner = join(source, entry.name);
-        if (isClutter(entry.name)) yield { source: inner, skipped: "hidden or temporary" };
-        else if (entry.isFile() || entry.isDirectory()) yield* visit(inner, join(path, entry.name));
-        else yield { source: inner, skipped: "a link or a special file" };
-      }
+      if (found.isFile()) yield { source, path, size: found.size };
+      else if (!found.isDirectory()) yield { source, error: "It is neither a file nor a folder." };
+      else if ((await realpath(source)) === own) yield { source, skipped: "xixo's own data" };
+      else yield* enter(source, path);
     } catch (error) {
       yield { source, error: fileProblem(error) };
+    }
+  }
+
+  async function* enter(folder: string, path: string): AsyncGenerator<Found> {
+    const entries = await readdir(folder, { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const source = join(folder, entry.name);
+      if (isClutter(entry.name)) yield { source, skipped: "hidden or temporary" };
+      else if (entry.isFile() || entry.isDirectory()) yield* visit(source, join(path, entry.name));
+      else yield { source, skipped: "a link or a special file" };
     }
   }
   yield* visit(named, under === undefined ? ownPath(named) : join(under, basename(resolve(named))));

@@ -40,7 +40,10 @@ export const replay = clientCommand("replay", "analyze again, keeping the steps 
 
 async function replayOne(api: Api, id: number, options: Options): Promise<void> {
   const opened = await api((to) => to.POST("/analyses/{id}/replay", { params: { path: { id } } }));
-  if (!options.wait) return report(options, opened, [`Queued analysis ${opened.analysis_id}.`]);
+  if (!options.wait) {
+    report(options, opened, [`Queued analysis ${opened.analysis_id}.`]);
+    return;
+  }
   showBelow("Analyzing. After Ctrl-C, xixo goes on.");
   const outcome = await learned(api, opened.analysis_id);
   showBelow();

@@ -6,7 +6,9 @@ import { endAs } from "../client/exit.ts";
 import { bold, dim, type Line, marked, type Piece, warn } from "../client/terminal.ts";
 
 type Filters = Omit<operations["search"]["parameters"]["query"], "q">;
-type Hit = operations["search"]["responses"][200]["content"]["application/json"]["results"][number];
+type Found = operations["search"]["responses"][200]["content"]["application/json"];
+/** openapi-fetch gives a tuple as a list. */
+type Hit = Omit<Found["results"][number], "marks"> & { marks: number[][] };
 
 export const search = clientCommand("search", "find the feeds that hold every word, best first", [
   "xixo search boiler warranty",
@@ -38,9 +40,9 @@ function hitLines({ feed_id, title, page, label, snippet, marks }: Hit): Line[] 
 }
 
 /** Marks come in order, and overlap where two words of the query match one of the text. */
-function withMarks(snippet: string, marks: Hit["marks"]): Piece[] {
+function withMarks(snippet: string, marks: number[][]): Piece[] {
   let at = 0;
-  const pieces = marks.flatMap(([start, end]) => {
+  const pieces = marks.flatMap(([start = 0, end = 0]) => {
     if (end <= at) return [];
     const [before, match] = [snippet.slice(at, start), snippet.slice(Math.max(at, start), end)];
     at = end;

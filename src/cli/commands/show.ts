@@ -25,7 +25,10 @@ export const show = clientCommand("show", "print what is known of a feed, or its
 
 async function printText(api: Api, id: number, { json }: Shared): Promise<void> {
   const input = Readable.from(textOf(api, id));
-  if (json) return printJson({ feed_id: id, text: await readAll(input) });
+  if (json) {
+    printJson({ feed_id: id, text: await readAll(input) });
+    return;
+  }
   for await (const line of createInterface({ input, crlfDelay: Infinity })) {
     print([line]);
     if (!(await flushed(process.stdout))) break;

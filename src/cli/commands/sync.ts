@@ -22,8 +22,10 @@ export const sync = clientCommand("sync", "sync a resource, or attach a folder a
     const key = await resourceFor(api, named, options.key);
     const before = await countUnfinished(api);
     const started = await api((to) => to.POST("/resources/{key}/sync", { params: { path: { key } } }));
-    if (!options.wait)
-      return report(options, { resource: key, ...started }, [`Syncing ${key}, as run ${started.run_id}.`]);
+    if (!options.wait) {
+      report(options, { resource: key, ...started }, [`Syncing ${key}, as run ${started.run_id}.`]);
+      return;
+    }
 
     const run = await untilEnded(async () => {
       const now = await runOf(api, started.run_id, LOOK_SECONDS);
@@ -82,10 +84,11 @@ async function countUnfinished(api: Api): Promise<number> {
 
 /** A sync has ended when its walk has, and its files are read after that. */
 async function untilRead(api: Api, key: string): Promise<void> {
-  for (let most = 0; ; await sleep(LOOK_SECONDS * 1000)) {
+  for (let most = 0; ;) {
     const unread = (await api((to) => to.GET("/activity"))).syncs.find(({ resource }) => resource === key)?.unread;
     if (!unread) return;
     most = Math.max(most, unread);
     showBelow(`${bar(most - unread, most)} ${unread} to read. After Ctrl-C, xixo reads on.`);
+    await sleep(LOOK_SECONDS * 1000);
   }
 }
