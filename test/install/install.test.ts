@@ -18,7 +18,8 @@ const env = {
   ),
   PATH: process.env.PATH?.replace(/[^:]*node_modules[^:]*:/g, ""),
 };
-const run = execa({ cwd: folder, env, extendEnv: false });
+// On a busy machine, the service takes longer to stop than the five seconds that execa would give it.
+const run = execa({ cwd: folder, env, extendEnv: false, forceKillAfterDelay: 60_000 });
 
 async function packed() {
   const { stdout } = await run({ cwd: process.cwd() })`npm pack --json --pack-destination ${folder}`;
@@ -61,8 +62,9 @@ test.each([
     expect(JSON.parse((await xixo("doctor", "--json")).stdout).ok).toBe(true);
   } finally {
     service.kill();
-    await service;
+    await Promise.allSettled([service]);
   }
+  await service;
 
   expect(installed.filter((entry) => !/^(README|LICENSE)/.test(entry))).toEqual([
     "dist",
