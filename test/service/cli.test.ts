@@ -67,7 +67,7 @@ test("with no flags, a folder is added and then found, and a bad file stops no o
   const clash = await json(["add", "--no-wait", "--under", "x", "papers/2023/bill.txt", "papers/2024/bill.txt"]);
   expect(clash.results[1].error).toBe("It would replace papers/2023/bill.txt at x/bill.txt.");
 
-  const found = await xixo(["search", "walrus", "june", "--mime", "text/*", "--type", "file"]);
+  const found = await xixo(["search", "walrus", "june", "--mime", "text/*", "--type", "file", "--from", "2000-01-01"]);
   expect(found.stdout).toMatch(/^bill.txt {2}feed \d+\n {2}The «walrus» was paid in «June».$/);
   expect((await xixo(["search", "walrus", "--tag", "absent"])).exitCode).toBe(5);
 });

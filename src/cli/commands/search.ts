@@ -31,7 +31,8 @@ export const search = clientCommand("search", "find the feeds that hold every wo
     if (found.total === 0) endAs("not_found");
     if (json) return;
     if (found.total === 0) warn("Nothing was found. `xixo status` says whether anything is still being read.");
-    else if (found.next !== null) warn(dim(`${found.total} in all. For the next ones, add --after ${found.next}.`));
+    else if (found.next !== null)
+      warn(dim(`${found.total}${found.exact ? "" : " or more"} in all. For the next ones, add --after ${found.next}.`));
   });
 
 function hitLines({ feed_id, title, page, label, snippet, marks }: Hit): Line[] {
