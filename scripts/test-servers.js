@@ -2,8 +2,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { installMissing, onPath } from "./packages.js";
-import { fetchArchive, installTool } from "./tools.js";
+import { installMissing, onPath } from "#setup/packages";
+import { fetchArchive, installTool } from "#setup/tools";
 
 /** Debian 12's rclone is too old to serve S3. */
 const RCLONE = "1.73.3";

@@ -15,6 +15,7 @@ import { setEnvironmentBackend } from "../intake/attaching.ts";
 import type { Intake } from "../intake/services.ts";
 import { createWatcher } from "../intake/watching.ts";
 import { banner } from "./banner.ts";
+import { recordAddress } from "./client/address.ts";
 import { connect, startServers } from "./connect.ts";
 import { createLifetime, type Lifetime } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
@@ -73,6 +74,7 @@ async function startService(settings: Settings, lifetime: Lifetime, logger: Logg
   lifetime.onStop(watcher.close);
   lifetime.every(0.5, () => watcher.look());
   await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
+  lifetime.onStop(await recordAddress(settings));
   console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken: isNew ? secret : undefined }));
 }
 

@@ -1,14 +1,12 @@
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Connection } from "@temporalio/client";
 import proto from "@temporalio/proto";
-import which from "which";
 import { requireFreePort } from "./ports.ts";
 import { CannotStart, type Server, startServer, stopLeftover } from "./processes.ts";
+import { findTemporal } from "./setup/temporal.ts";
 
 const HOST = "127.0.0.1";
 const RETENTION_SECONDS = 30 * 24 * 60 * 60;
-const INSTALLED_BY_SETUP = fileURLToPath(new URL("../../.tools/temporal", import.meta.url));
 
 /** With one partition, a backlog runs in exact priority order and tenants take turns within a priority. */
 const DYNAMIC_CONFIG = {
@@ -28,9 +26,8 @@ interface TemporalOptions {
 /** Runs a Temporal server with its Web UI on loopback, keeping its histories in the data folder. */
 export async function startTemporal(options: TemporalOptions): Promise<Server & { address: string; ui: string }> {
   const { folder, port, uiPort } = options;
-  const candidates = options.program ? [options.program] : ["temporal", INSTALLED_BY_SETUP];
-  const program = candidates.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (!program) throw new CannotStart("Temporal's CLI was not found. Run `npm run setup`, or set XIXO_TEMPORAL_BIN.");
+  const program = findTemporal(options.program);
+  if (!program) throw new CannotStart("Temporal's CLI was not found. Put it on PATH, or set XIXO_TEMPORAL_BIN.");
 
   await stopLeftover("Temporal", folder, "SIGTERM");
   await requireFreePort(HOST, port, "XIXO_TEMPORAL_PORT");

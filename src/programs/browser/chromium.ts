@@ -1,14 +1,7 @@
 import type { Browser } from "playwright";
 import which from "which";
+import { CHROMIUM_NAMES } from "../../embedded/setup/programs.ts";
 import { NotRetrieved } from "../../net/failures.ts";
-
-const NAMES = [
-  "chromium",
-  "chromium-browser",
-  "google-chrome",
-  "/Applications/Chromium.app/Contents/MacOS/Chromium",
-  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-];
 
 const FLAGS = [
   "--site-per-process",
@@ -34,7 +27,7 @@ const FLAGS = [
 const UNWANTED = ["--disable-popup-blocking", "--disable-ipc-flooding-protection", "--enable-unsafe-swiftshader"];
 
 export async function findChromium(program?: string): Promise<string> {
-  for (const name of program ? [program] : NAMES) {
+  for (const name of program ? [program] : CHROMIUM_NAMES) {
     const found = await which(name, { nothrow: true });
     if (found) return found;
   }
