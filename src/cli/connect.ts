@@ -1,90 +1,134 @@
-import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
+import { sweepStaging } from "../activities/sweep.ts";
 import { startReaders } from "../analyzers/readers/pool.ts";
 import { aloneIn } from "../catalog/alone.ts";
-import { instanceId, openCatalog } from "../catalog/database.ts";
-import { migrate } from "../catalog/migrate.ts";
+import { isBackingUp, postgresMajor } from "../catalog/backups.ts";
+import { type Catalog, openCatalog } from "../catalog/database.ts";
+import { getInstance } from "../catalog/instance.ts";
+import { migrate, migrationsOf, pendingAfter } from "../catalog/migrate.ts";
 import { createVault } from "../catalog/secrets.ts";
-import { claimScratch, keptSecret } from "../embedded/data-folder.ts";
+import { claimScratch } from "../embedded/data-folder.ts";
 import { startPostgres } from "../embedded/postgres.ts";
 import { CannotStart, type Server } from "../embedded/processes.ts";
 import { startTemporal } from "../embedded/temporal.ts";
 import { createOriginals } from "../intake/originals.ts";
 import { pageReader } from "../intake/page-reader.ts";
 import type { Intake } from "../intake/services.ts";
-import { openStaging } from "../intake/staging.ts";
-import { createWorkflows, registerSearchAttributes } from "../intake/workflows.ts";
+import { createStaging } from "../intake/staging.ts";
+import { createWorkflows } from "../intake/workflows.ts";
 import { createNetwork } from "../net/network.ts";
 import { createBrowser } from "../programs/browser.ts";
 import { createResources } from "../resources/index.ts";
+import { claimInstance, joinInstance, requireUnchanged } from "./agreement.ts";
+import { areasOf, stagingFolderOf } from "./areas.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
-import { stagingBucketFor } from "./staging.ts";
+import { prepareNamespace } from "./temporal.ts";
 
 export interface Addresses {
   databaseUrl: string;
   temporal: { address: string; ui?: string };
 }
 
+function keep<S extends Server>(lifetime: Lifetime, server: S): S {
+  lifetime.onStop(() => server.stop());
+  lifetime.dependOn(server.failed);
+  return server;
+}
+
+/** Starts Postgres unless the settings name one, and returns its address. */
+export const startDatabase = async ({ DATABASE_URL, XIXO_DATA_DIR }: Settings, lifetime: Lifetime) =>
+  DATABASE_URL ?? keep(lifetime, await startPostgres(XIXO_DATA_DIR)).url;
+
 /** Starts whichever of Postgres and Temporal the settings do not name. */
 export async function startServers(settings: Settings, lifetime: Lifetime): Promise<Addresses> {
-  const { XIXO_DATA_DIR: folder, DATABASE_URL, TEMPORAL_ADDRESS } = settings;
-  function keep<S extends Server>(server: S): S {
-    lifetime.onStop(() => server.stop());
-    lifetime.dependOn(server.failed);
-    return server;
-  }
-
+  const { XIXO_DATA_DIR: folder, TEMPORAL_ADDRESS, XIXO_TEMPORAL_BIN: program } = settings;
   const ports = { port: settings.XIXO_TEMPORAL_PORT, uiPort: settings.XIXO_TEMPORAL_UI_PORT };
   const starting = [
-    DATABASE_URL ? Promise.resolve({ url: DATABASE_URL }) : startPostgres(folder).then(keep),
+    startDatabase(settings, lifetime),
     TEMPORAL_ADDRESS
       ? Promise.resolve({ address: TEMPORAL_ADDRESS })
-      : startTemporal({ folder, ...ports, program: settings.XIXO_TEMPORAL_BIN }).then(keep),
+      : startTemporal({ folder, ...ports, program }).then((server) => keep(lifetime, server)),
   ] as const;
   // If one fails, the other must have started before it can be stopped.
   await Promise.allSettled(starting);
-  const [postgres, temporal] = await Promise.all(starting);
-  return { databaseUrl: postgres.url, temporal };
+  const [databaseUrl, temporal] = await Promise.all(starting);
+  return { databaseUrl, temporal };
 }
 
 const unreachable = (server: string) => (error: unknown) => {
-  const { message, code } = error as NodeJS.ErrnoException;
+  if (error instanceof CannotStart) throw error;
+  // Temporal's client says only that it failed, and keeps the reason as the cause.
+  const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
   throw new CannotStart(`Cannot use ${server}: ${message || (code ?? "")}`);
 };
 
-/** Connects to both servers, and brings them up to date. */
+export async function connectToDatabase(url: string, lifetime: Lifetime): Promise<Catalog> {
+  const catalog = openCatalog(url);
+  lifetime.onStop(() => catalog.asOwner.destroy());
+  await postgresMajor(catalog).catch(unreachable("the database"));
+  return catalog;
+}
+
+async function connectToTemporal(settings: Settings, address: string, lifetime: Lifetime): Promise<Client> {
+  const { TEMPORAL_NAMESPACE: namespace, temporalAccess } = settings;
+  const connection = await Connection.connect({ address, ...temporalAccess }).catch(
+    unreachable(`Temporal at ${address}`),
+  );
+  lifetime.onStop(() => connection.close());
+  const client = new Client({ connection, namespace });
+  await prepareNamespace(client, connection).catch(unreachable(`Temporal's namespace "${namespace}"`));
+  return client;
+}
+
+/** Only the service migrates, so that a worker of a newer release cannot stop all the others. */
+async function requireMigrated(catalog: Catalog): Promise<void> {
+  const pending = await pendingAfter(await migrationsOf(catalog), "The database");
+  if (pending.length === 0 && (await getInstance(catalog.asOwner)).key_check) return;
+  throw new CannotStart("No service of this release has used the database yet. Start `xixo serve` first.");
+}
+
+/** Connects to both servers. The service brings them up to date, and a worker checks that it agrees with the service. */
 export async function connect(
+  role: "service" | "worker",
   settings: Settings,
   addresses: Addresses,
   lifetime: Lifetime,
   logger: Logger,
 ): Promise<Intake> {
-  const { TEMPORAL_NAMESPACE: namespace } = settings;
-  const folder = await realpath(settings.XIXO_DATA_DIR);
-  const catalog = openCatalog(addresses.databaseUrl);
-  lifetime.onStop(() => catalog.asOwner.destroy());
-  await migrate(catalog).catch(unreachable("the database"));
-  const instance = await instanceId(catalog);
+  const catalog = await connectToDatabase(addresses.databaseUrl, lifetime);
+  await (role === "service" ? migrate(catalog) : requireMigrated(catalog)).catch(unreachable("the database"));
+  const found = await getInstance(catalog.asOwner);
+  const client = await connectToTemporal(settings, addresses.temporal.address, lifetime);
 
-  const { address } = addresses.temporal;
-  const ui = settings.XIXO_TEMPORAL_UI_URL ?? addresses.temporal.ui;
-  const connection = await Connection.connect({ address }).catch(unreachable(`Temporal at ${address}`));
-  lifetime.onStop(() => connection.close());
-  await registerSearchAttributes(connection, namespace).catch(unreachable(`Temporal's namespace "${namespace}"`));
-
-  const { scratch, release } = await claimScratch(folder);
+  const { folder, scratch, release } = await claimScratch(settings.XIXO_DATA_DIR).catch(unreachable("the data folder"));
   lifetime.onStop(release);
+  const areas = areasOf(settings, folder);
+  for (const { top, where } of Object.values(areas)) await top.check().catch(unreachable(where));
+  const staging = createStaging({
+    folder: join(folder, stagingFolderOf(found.id)),
+    bucket: areas.staging.inBucket?.(stagingFolderOf(found.id)),
+    isBackingUp: () => isBackingUp(catalog),
+  });
+  const { key, instance } = await (role === "service"
+    ? claimInstance({ settings, catalog, areas, scratch, moveStaged: staging.moveAllToBucket })
+    : joinInstance(settings, found, areas));
+  await staging.open();
+  lifetime.every(5, () => requireUnchanged(catalog, instance));
+  // In every process, since files on their way to a bucket pass through its own folder.
+  lifetime.every(10 * 60, () => sweepStaging({ catalog, staging }));
+
   const readers = startReaders({ folder: scratch });
   lifetime.onStop(() => readers.close());
 
   const resources = createResources({
     dataDir: folder,
     alone: aloneIn(catalog),
-    vault: createVault(settings.XIXO_SECRET_KEY ?? (await keptSecret(join(folder, "secret.key"))).secret),
+    vault: createVault(key),
+    ownBucket: areas.stores.inBucket,
     network: createNetwork({
       allowPrivate: settings.XIXO_ALLOW_PRIVATE_FETCH,
       privateOrigins: settings.XIXO_PRIVATE_ORIGINS,
@@ -97,14 +141,11 @@ export async function connect(
   });
   lifetime.onStop(resources.close);
 
-  const bucket = settings.stagingBucket && stagingBucketFor(settings.stagingBucket, instance);
-  await bucket?.check().catch(unreachable("the staging bucket"));
-
+  const ui = settings.XIXO_TEMPORAL_UI_URL ?? addresses.temporal.ui;
   return {
-    ...{ catalog, resources, readers, scratch },
-    staging: await openStaging(join(folder, "staging", instance), bucket),
+    ...{ catalog, resources, readers, scratch, staging },
     originals: createOriginals({ resources, scratch }),
-    workflows: createWorkflows({ client: new Client({ connection, namespace }), instance, ui, logger }),
+    workflows: createWorkflows({ client, instance: instance.id, ui, logger }),
     placements: new PQueue({ concurrency: 6 }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
     edgeSeconds: settings.XIXO_EDGE_WAIT_SECONDS,

@@ -1,10 +1,46 @@
 import type { Worker } from "@temporalio/worker";
-import type { Logger } from "pino";
+import { type Logger, pino } from "pino";
+import { CannotStart } from "../embedded/processes.ts";
+import { Unreachable } from "../resources/source.ts";
 
 export type Lifetime = ReturnType<typeof createLifetime>;
 
+/** Whatever has not stopped by then is cut off. Nothing is lost: that is no worse than a crash. */
+const STOP_SECONDS = 30;
+
+type Work = (lifetime: Lifetime, signal: AbortSignal, logger: Logger) => Promise<void>;
+
+/** Runs a command until it has ended, failed or been told to stop, and then stops whatever it started. */
+async function runCommand(work: Work, staysUp: boolean): Promise<void> {
+  // Every file that xixo or one of its programs makes is its owner's alone.
+  process.umask(0o077);
+  const logger = pino(pino.destination(2));
+  const lifetime = createLifetime(logger);
+  const stopping = new AbortController();
+  const signalled = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+  const working = work(lifetime, stopping.signal, logger);
+  lifetime.dependOn(working);
+  try {
+    const interrupted = () => Promise.reject(new CannotStart("Stopped before the end."));
+    await Promise.race([lifetime.failed, ...(staysUp ? [signalled] : [working, signalled.then(interrupted)])]);
+  } catch (error) {
+    const isPlain = error instanceof Unreachable || (error instanceof Error && "syscall" in error);
+    throw isPlain ? new CannotStart(error.message) : error;
+  } finally {
+    setTimeout(() => process.exit(1), STOP_SECONDS * 1000).unref();
+    stopping.abort();
+    await Promise.allSettled([working]);
+    await lifetime.stop();
+  }
+}
+
+export const runUntilSignalled = (start: Work) => runCommand(start, true);
+export const runToEnd = (work: Work) => runCommand(work, false);
+
 /** Keeps track of what has been started, so that it is stopped in reverse order however the service ends. */
-export function createLifetime(logger: Logger) {
+function createLifetime(logger: Logger) {
   const stops: (() => unknown)[] = [];
   let fail: (error: unknown) => void = () => undefined;
   const failed = new Promise<never>((_, reject) => (fail = reject));
@@ -26,13 +62,15 @@ export function createLifetime(logger: Logger) {
       };
     },
 
-    /** Runs a job now, and again whenever `seconds` have passed since it last ended. */
+    /** Runs a job now, and again whenever `seconds` have passed since it last ended. `CannotStart` is fatal. */
     every(seconds: number, job: () => Promise<void>) {
       let timer: NodeJS.Timeout | undefined;
       let running: Promise<unknown>;
       function run() {
         running = job()
-          .catch((error: unknown) => logger.warn({ err: error }, "a recurring job failed"))
+          .catch((error: unknown) =>
+            error instanceof CannotStart ? fail(error) : logger.warn({ err: error }, "a recurring job failed"),
+          )
           .then(() => (timer = setTimeout(run, seconds * 1000)));
       }
       run();

@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { createApp } from "../api/app.ts";
 import { MB } from "../analyzers/limits.ts";
+import { attachedFolders } from "../catalog/instance.ts";
 import { followProgress } from "../catalog/progress.ts";
 import { setOwnerToken } from "../catalog/tokens.ts";
-import { claimDataFolder, keptSecret } from "../embedded/data-folder.ts";
+import { claimDataFolder, keptSecret, TOKEN_FILE } from "../embedded/data-folder.ts";
 import { requireFreePort } from "../embedded/ports.ts";
 import { CannotStart } from "../embedded/processes.ts";
 import { setEnvironmentBackend } from "../intake/attaching.ts";
@@ -16,59 +16,56 @@ import type { Intake } from "../intake/services.ts";
 import { createWatcher } from "../intake/watching.ts";
 import { banner } from "./banner.ts";
 import { connect, startServers } from "./connect.ts";
-import { createLifetime, type Lifetime } from "./lifetime.ts";
+import { type Lifetime, runUntilSignalled } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
 import { startWorker } from "./worker.ts";
 
-/** Whatever has not stopped by then is cut off. Nothing is lost: that is no worse than a crash. */
-const STOP_SECONDS = 30;
+/** Runs the API and, unless told not to, a worker, with the servers that they need. */
+export const serve = (settings: Settings, { worker = true } = {}) =>
+  runUntilSignalled((lifetime, _, logger) => startService(settings, worker, lifetime, logger));
 
-type Start = (settings: Settings, lifetime: Lifetime, logger: Logger) => Promise<void>;
+/** Runs a worker for a service, on its host or another. */
+export const work = (settings: Settings) =>
+  runUntilSignalled((lifetime, _, logger) => startWorkerAlone(settings, lifetime, logger));
 
-/** Runs the API and a worker, with the servers that they need. */
-export const serve = (settings: Settings) => runUntilSignalled(settings, startService);
-
-/** Runs one more worker beside a service. */
-export const work = (settings: Settings) => runUntilSignalled(settings, startWorkerAlone);
-
-async function runUntilSignalled(settings: Settings, start: Start): Promise<void> {
-  const logger = pino(pino.destination(2));
-  const lifetime = createLifetime(logger);
-  const signalled = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
-  });
-  const starting = start(settings, lifetime, logger);
-  lifetime.dependOn(starting);
-  try {
-    await Promise.race([signalled, lifetime.failed]);
-  } finally {
-    setTimeout(() => process.exit(1), STOP_SECONDS * 1000).unref();
-    await Promise.allSettled([starting]);
-    await lifetime.stop();
-  }
+function requireOutsideServers({ DATABASE_URL, TEMPORAL_ADDRESS }: Settings): void {
+  if (DATABASE_URL && TEMPORAL_ADDRESS) return;
+  throw new CannotStart("A service and its separate workers need the same DATABASE_URL and TEMPORAL_ADDRESS.");
 }
 
 async function startWorkerAlone(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
-  if (!settings.DATABASE_URL || !settings.TEMPORAL_ADDRESS || !existsSync(join(settings.XIXO_DATA_DIR, "staging"))) {
-    throw new CannotStart("A worker needs the service's DATABASE_URL, TEMPORAL_ADDRESS and XIXO_DATA_DIR.");
-  }
+  requireOutsideServers(settings);
   const addresses = await startServers(settings, lifetime);
-  await startWorker(settings, addresses, await connect(settings, addresses, lifetime, logger), lifetime, logger);
+  const intake = await connect("worker", settings, addresses, lifetime, logger);
+  await startWorker(settings, addresses, intake, lifetime, logger);
+  void warnOfUnseenFolders(intake, logger);
   console.log("xixo is running as a worker. Ctrl-C stops it.");
 }
 
-async function startService(settings: Settings, lifetime: Lifetime, logger: Logger): Promise<void> {
+/** Only a warning, or one tenant's missing folder would keep every worker from starting. */
+async function warnOfUnseenFolders({ catalog, resources }: Intake, logger: Logger): Promise<void> {
+  for (const folder of await attachedFolders(catalog.asOwner).catch(() => [])) {
+    const which = { tenantId: folder.tenant_id, resource: folder.key };
+    await resources
+      .connect(folder)
+      .check(AbortSignal.timeout(10_000))
+      .catch(() => logger.warn(which, "this worker cannot see an attached folder; mount it at the same path"));
+  }
+}
+
+async function startService(settings: Settings, withWorker: boolean, lifetime: Lifetime, logger: Logger) {
+  if (!withWorker) requireOutsideServers(settings);
   lifetime.onStop(await claimDataFolder(settings.XIXO_DATA_DIR));
   await requireFreePort(settings.HOST, settings.PORT, "PORT");
   const addresses = await startServers(settings, lifetime);
-  const intake = await connect(settings, addresses, lifetime, logger);
+  const intake = await connect("service", settings, addresses, lifetime, logger);
 
-  const tokenFile = join(settings.XIXO_DATA_DIR, "token");
+  const tokenFile = join(settings.XIXO_DATA_DIR, TOKEN_FILE);
   const { secret, isNew } = await keptSecret(tokenFile, settings.XIXO_TOKEN);
   const { tenantId } = await setOwnerToken(intake.catalog, secret);
   await setEnvironmentBackend(intake, tenantId, settings.backend);
 
-  await startWorker(settings, addresses, intake, lifetime, logger);
+  if (withWorker) await startWorker(settings, addresses, intake, lifetime, logger);
   const watcher = createWatcher(intake, await realpath(settings.XIXO_DATA_DIR));
   lifetime.onStop(watcher.close);
   lifetime.every(0.5, () => watcher.look());

@@ -3,7 +3,8 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { CannotStart } from "../embedded/processes.ts";
 import { backendIn } from "./backend.ts";
-import { stagingBucketIn } from "./staging.ts";
+import { bucketsIn } from "./buckets.ts";
+import { temporalAccessIn } from "./temporal.ts";
 
 const port = (usual: number) => z.coerce.number().int().min(1).max(65_535).default(usual);
 
@@ -38,6 +39,7 @@ const environment = z.object({
   ANALYSIS_PER_TENANT: z.coerce.number().int().min(1).default(2),
   XIXO_MAX_UPLOAD_MB: z.coerce.number().positive().default(10_240),
   XIXO_SECRET_KEY: z.string().min(16).optional(),
+  XIXO_SECRET_KEY_LOST: z.stringbool().default(false),
   XIXO_CHROMIUM: z.string().optional(),
   XIXO_ALLOW_PRIVATE_FETCH: z.stringbool().default(false),
   XIXO_PRIVATE_ORIGINS: origins,
@@ -54,6 +56,8 @@ export type Settings = ReturnType<typeof readEnvironment>;
 export function readEnvironment(env: NodeJS.ProcessEnv) {
   const set = Object.fromEntries(Object.entries(env).filter(([, value]) => value));
   const parsed = environment.safeParse(set);
-  if (parsed.success) return { ...parsed.data, backend: backendIn(set), stagingBucket: stagingBucketIn(set) };
+  if (parsed.success) {
+    return { ...parsed.data, backend: backendIn(set), buckets: bucketsIn(set), temporalAccess: temporalAccessIn(set) };
+  }
   throw new CannotStart(parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join("\n"));
 }

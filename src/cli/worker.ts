@@ -5,8 +5,10 @@ import { catchUp } from "../activities/catching-up.ts";
 import { fillDigests } from "../activities/digests.ts";
 import { followEdges } from "../activities/following.ts";
 import { createActivities, createWebhookActivities, HEARTBEAT_MS } from "../activities/index.ts";
-import { sweep, sweepStaging } from "../activities/sweep.ts";
+import type { Services } from "../activities/services.ts";
+import { sweep } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
+import { openSessionLocks } from "../catalog/session-locks.ts";
 import { webhookQueueOf } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
@@ -34,7 +36,10 @@ export async function startWorker(
     logger: new DefaultLogger("ERROR", ({ message, meta }) => logger.error(meta, message)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
   });
-  const connection = await NativeConnection.connect({ address: addresses.temporal.address });
+  const connection = await NativeConnection.connect({
+    address: addresses.temporal.address,
+    ...settings.temporalAccess,
+  });
   lifetime.onStop(() => connection.close());
   const shared = { connection, namespace: settings.TEMPORAL_NAMESPACE, maxHeartbeatThrottleInterval: HEARTBEAT_MS };
 
@@ -58,9 +63,13 @@ export async function startWorker(
   lifetime.onStop(lifetime.run(webhooks));
   serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
-  lifetime.every(3, () => sweep(services));
-  lifetime.every(2, () => followEdges(services));
-  lifetime.every(5, () => catchUp(services));
-  lifetime.every(60, () => fillDigests(services));
-  lifetime.every(10 * 60, () => sweepStaging(services));
+  // One worker does these for all. When it ends, Postgres frees its lock and another takes over.
+  const locks = openSessionLocks(addresses.databaseUrl, () => undefined);
+  lifetime.onStop(locks.close);
+  const chore = (seconds: number, job: (services: Services) => Promise<void>) =>
+    lifetime.every(seconds, async () => ((await locks.take("chores")) ? job(services) : undefined));
+  chore(3, sweep);
+  chore(2, followEdges);
+  chore(5, catchUp);
+  chore(60, fillDigests);
 }

@@ -6,25 +6,38 @@ import getPort from "get-port";
 import pg from "pg";
 import { keptSecret } from "./data-folder.ts";
 import { postgresInstallations } from "./postgres-programs.ts";
-import { CannotStart, type Server, startServer, stopLeftover } from "./processes.ts";
+import { CannotStart, recordedProcess, type Server, startServer, stopLeftover } from "./processes.ts";
 
 interface Account {
   uid: number;
   gid: number;
 }
 
+const clusterIn = (folder: string) => join(folder, "postgres");
+const passwordIn = async (folder: string) => (await keptSecret(join(folder, "postgres.password"))).secret;
+const urlOf = (password: string, port: number | string) => `postgres://xixo:${password}@127.0.0.1:${port}/postgres`;
+
+export const hasCluster = (folder: string) => existsSync(clusterIn(folder));
+
+/** The address of the Postgres that another process runs on a data folder, if one does. */
+export async function runningPostgres(folder: string): Promise<string | undefined> {
+  if (!(await recordedProcess(join(folder, "postgres.pid")))) return undefined;
+  const [, , , port = ""] = (await readFile(join(clusterIn(folder), "postmaster.pid"), "utf8")).split("\n");
+  return urlOf(await passwordIn(folder), port);
+}
+
 /** Runs the machine's Postgres on a cluster of xixo's own in the data folder, on loopback and behind a password. */
 export async function startPostgres(folder: string): Promise<Server & { url: string }> {
   await stopLeftover("Postgres", folder, "SIGINT");
-  const cluster = join(folder, "postgres");
+  const cluster = clusterIn(folder);
   const account = await unprivilegedAccount();
   const bin = await programsFor(cluster);
-  const { secret: password } = await keptSecret(join(folder, "postgres.password"));
-  if (!existsSync(cluster)) await createCluster({ bin, cluster, password, account });
+  const password = await passwordIn(folder);
+  if (!hasCluster(folder)) await createCluster({ bin, cluster, password, account });
   await handOver(cluster, account);
 
   const port = await getPort({ host: "127.0.0.1" });
-  const url = `postgres://xixo:${password}@127.0.0.1:${port}/postgres`;
+  const url = urlOf(password, port);
   const { data, shell, options } = enter(cluster, account);
   // A sync adds thousands of rows in seconds. Planned on the old statistics, each look-up scans all of a tenant's.
   const tuning = ["-c", "jit=off", "-c", "autovacuum_naptime=2"];

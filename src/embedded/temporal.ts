@@ -1,22 +1,20 @@
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Connection } from "@temporalio/client";
 import proto from "@temporalio/proto";
+import { execa } from "execa";
 import which from "which";
+import { parse } from "yaml";
 import { requireFreePort } from "./ports.ts";
 import { CannotStart, type Server, startServer, stopLeftover } from "./processes.ts";
 
 const HOST = "127.0.0.1";
 const RETENTION_SECONDS = 30 * 24 * 60 * 60;
 const INSTALLED_BY_SETUP = fileURLToPath(new URL("../../.tools/temporal", import.meta.url));
-
-/** With one partition, a backlog runs in exact priority order and tenants take turns within a priority. */
-const DYNAMIC_CONFIG = {
-  "matching.priorityLevels": 32,
-  "matching.enableFairness": true,
-  "matching.numTaskqueueReadPartitions": 1,
-  "matching.numTaskqueueWritePartitions": 1,
-};
+const DYNAMIC_CONFIG = new URL("../../temporal/dynamic-config.yaml", import.meta.url);
+/** From July 2026 on, the Web UI fetches Temporal's news with the cluster's id. Earlier releases refuse the flag. */
+const NO_NEWS = "--ui-disable-news-fetch";
 
 interface TemporalOptions {
   folder: string;
@@ -36,6 +34,7 @@ export async function startTemporal(options: TemporalOptions): Promise<Server & 
   await requireFreePort(HOST, port, "XIXO_TEMPORAL_PORT");
   await requireFreePort(HOST, uiPort, "XIXO_TEMPORAL_UI_PORT");
 
+  const help = await execa(program, ["server", "start-dev", "--help"], { reject: false });
   const address = `${HOST}:${port}`;
   const server = await startServer({
     name: "Temporal",
@@ -43,13 +42,20 @@ export async function startTemporal(options: TemporalOptions): Promise<Server & 
     command: [
       ...[program, "server", "start-dev", "--log-level=error", `--ip=${HOST}`, `--port=${port}`, `--ui-port=${uiPort}`],
       ...[`--db-filename=${join(folder, "temporal.db")}`, "--sqlite-pragma=journal_mode=WAL"],
-      ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => `--dynamic-config-value=${key}=${String(value)}`),
+      ...(await dynamicConfigFlags()),
+      ...(help.stdout.includes(NO_NEWS) ? [NO_NEWS] : []),
     ],
     stopSignal: "SIGTERM",
-    spawn: { env: { PATH: process.env.PATH, HOME: folder, GOGC: "400", TEMPORAL_VERSION_CHECK_DISABLED: "1" } },
+    spawn: { env: { PATH: process.env.PATH, HOME: folder, GOGC: "400" } },
     ready: () => keepHistories(address),
   });
   return { ...server, address, ui: `http://${HOST}:${uiPort}` };
+}
+
+/** This server reads no such file, and takes each value as a flag. */
+async function dynamicConfigFlags(): Promise<string[]> {
+  const config = parse(await readFile(DYNAMIC_CONFIG, "utf8")) as Record<string, [{ value: unknown }]>;
+  return Object.entries(config).map(([key, [{ value }]]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`);
 }
 
 /** The server's own default is a day. Succeeding at this also shows that it is ready. */

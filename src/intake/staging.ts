@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { createWriteStream, existsSync } from "node:fs";
-import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
+import { readdir, rm, stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { folderAt } from "../resources/filesystem/folder.ts";
@@ -15,14 +15,19 @@ export interface StagedBytes {
   size: number;
 }
 
-export type Staging = Awaited<ReturnType<typeof openStaging>>;
+export type Staging = ReturnType<typeof createStaging>;
+
+interface Needs {
+  folder: string;
+  bucket?: Bucket;
+  isBackingUp: () => Promise<boolean>;
+}
 
 /** S3 dates an object from when its upload began, and by its own clock, so one that has just arrived may look old. */
 const BUCKET_GRACE_MS = 24 * 60 * 60 * 1000;
 
 /** Holds accepted bytes until they are placed: in a folder, or in a bucket that they reach by way of that folder. */
-export async function openStaging(folder: string, bucket?: Bucket) {
-  await mkdir(folder, { recursive: true });
+export function createStaging({ folder, bucket, isBackingUp }: Needs) {
   const disk = folderAt({ key: "staging", root: folder, own: true, dataDir: folder });
   const removeFile = (staged: string) => rm(disk.localPath(staged), { force: true });
 
@@ -33,14 +38,19 @@ export async function openStaging(folder: string, bucket?: Bucket) {
   }
 
   return {
-    /** What was staged before the service was given a bucket is still in the folder. */
-    placeOf(staged: string): Place {
-      const source = bucket && !existsSync(disk.localPath(staged)) ? bucket : disk;
-      return { id: "staging", key: "staging", source, path: staged };
+    placeOf: (staged: string): Place => ({ id: "staging", key: "staging", source: bucket ?? disk, path: staged }),
+
+    /** Makes the folder. It is not made before it is known to be the right one. */
+    open: disk.check,
+
+    /** For when the service has just been given a bucket. */
+    async moveAllToBucket(): Promise<void> {
+      if (bucket) for (const staged of await readdir(folder).catch(() => [])) await moveToBucket(bucket, staged);
     },
 
-    /** What a bucket does not delete now is left for the sweep. */
+    /** What a backup may need, or a bucket does not delete now, is left for the sweep. */
     async remove(staged: string): Promise<void> {
+      if (await isBackingUp().catch(() => true)) return;
       await Promise.all([removeFile(staged), bucket?.remove(staged).catch(() => undefined)]);
     },
 

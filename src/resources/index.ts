@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Resource } from "../catalog/resources.ts";
 import type { Vault } from "../catalog/secrets.ts";
 import { createNetwork, type Network } from "../net/network.ts";
@@ -11,6 +11,7 @@ import { notion } from "./notion/index.ts";
 import { openaiCompatible } from "./openai-compatible.ts";
 import { places } from "./places.ts";
 import { rss } from "./rss/index.ts";
+import type { Bucket } from "./s3/bucket.ts";
 import { s3 } from "./s3/index.ts";
 import { search } from "./search.ts";
 import { slack } from "./slack/index.ts";
@@ -40,10 +41,12 @@ interface Needs extends Omit<Surroundings, "key" | "cacheDir"> {
   vault: Vault;
   /** It allows XIXO_S3_ORIGINS as well. */
   s3Network?: Network;
+  /** Set when xixo's own stores, the folders whose root is not a full path, are in a bucket. */
+  ownBucket?: (root: string) => Bucket;
 }
 
 /** Turns resources' rows into connections, and their settings into rows. */
-export function createResources({ vault, network, s3Network = network, ...shared }: Needs) {
+export function createResources({ vault, network, s3Network = network, ownBucket, ...shared }: Needs) {
   const networkFor = ({ type }: { type: string }) => (type === s3.type ? s3Network : network);
   /** A resource keeps its connection until its settings change, so that it can keep its sockets too. */
   const kept = new Map<number, { made: string; connection: Connection }>();
@@ -52,6 +55,12 @@ export function createResources({ vault, network, s3Network = network, ...shared
 
   /** Returns nothing when they were encrypted with another key. */
   const secretsOf = (resource: Resource) => (resource.secrets ? vault.open(ownerOf(resource), resource.secrets) : {});
+
+  function inOwnBucket({ type, settings }: Resource): Connection | undefined {
+    const root = String(settings.root);
+    const bucket = type === filesystem.type && !isAbsolute(root) ? ownBucket?.(root) : undefined;
+    return bucket && { check: bucket.check, source: bucket, store: bucket };
+  }
 
   function connectAs<S, C extends Connection>(type: ResourceType<S, C>, resource: Resource): C {
     const { key, settings, from_environment } = resource;
@@ -64,7 +73,9 @@ export function createResources({ vault, network, s3Network = network, ...shared
 
     const cacheDir = join(shared.dataDir, "cache", String(resource.tenant_id), String(resource.id));
     const surroundings = { ...shared, key, cacheDir, network: from_environment ? trusting : networkFor(type) };
-    const connection = type.connect(type.settings.parse({ ...settings, ...secrets }), surroundings);
+    const connection =
+      (inOwnBucket(resource) as C | undefined) ??
+      type.connect(type.settings.parse({ ...settings, ...secrets }), surroundings);
     kept.set(resource.id, { made, connection });
     return connection;
   }

@@ -1,7 +1,7 @@
 // The service as `npm start` runs it, with a Postgres and a Temporal of its own.
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,7 +11,7 @@ import getPort from "get-port";
 import { clientFor } from "../support/client.ts";
 import { useOcrGate } from "../support/ocr-gate.ts";
 import { scanOf } from "../support/pages.ts";
-import { runXixo, until } from "../support/service.ts";
+import { runToEnd, runXixo, until } from "../support/service.ts";
 
 const gate = useOcrGate();
 const folder = mkdtempSync(join(tmpdir(), "xixo's data "));
@@ -45,7 +45,7 @@ async function familyOf(pid) {
 
 const allEnded = (family) => until(async () => !(await processes()).some(([id]) => family.includes(id)));
 
-test("the first start prints curl lines that work, and Ctrl-C leaves no process behind", async () => {
+test("the first start prints curl lines that work, its files are private, and Ctrl-C leaves no process behind", async () => {
   const { xixo, api } = await start();
   expect(xixo.stdout).toContain(api.token);
   const [add, find] = xixo.stdout.match(/curl .*/g) ?? [];
@@ -53,6 +53,12 @@ test("the first start prints curl lines that work, and Ctrl-C leaves no process 
   await api.ended(await shell(add));
   expect((await shell(find)).results).toMatchObject([{ key: "README.md" }]);
   expect((await fetch(`http://127.0.0.1:${ports.XIXO_TEMPORAL_UI_PORT}/`)).status).toBe(200);
+
+  const backups = join(folder, "backups");
+  await mkdir(backups, { mode: 0o700 });
+  expect(await runToEnd({ XIXO_DATA_DIR: folder }, "backup", backups)).toEqual([0, expect.stringContaining("1 file")]);
+  const openToOthers = await execa`find ${folder} ( -perm -040 -o -perm -004 ) ! -type l`;
+  expect(openToOthers.stdout).toBe("");
 
   const second = run({ PORT: await getPort() });
   expect([await second.exited, second.stderr]).toEqual([1, expect.stringMatching(/^xixo is already running on/)]);

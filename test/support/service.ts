@@ -42,6 +42,12 @@ export function runXixo(env, args = ["serve"]) {
   return run;
 }
 
+/** Runs a command that ends by itself, and gives its exit code and all that it said. */
+export async function runToEnd(env, ...args) {
+  const run = runXixo(env, args);
+  return [await run.exited, run.stdout + run.stderr];
+}
+
 export async function query(url, text, values?) {
   const client = new pg.Client(url);
   await client.connect();
@@ -49,7 +55,7 @@ export async function query(url, text, values?) {
 }
 
 /** A service for one test file, on the shared servers. The file fails if the service logged an error. */
-export function useService(settings = {}) {
+export function useService(settings = {}, flags = Array.of<string>()) {
   const folder = mkdtempSync(join(tmpdir(), "xixo-service-"));
   const database = `test_${randomUUID().slice(0, 8)}`;
   const { TEST_POSTGRES = "", TEST_TEMPORAL } = process.env;
@@ -68,25 +74,19 @@ export function useService(settings = {}) {
     sql: (text, ...values) => query(DATABASE_URL, text, values),
     log: () => runs.map(({ stdout, stderr }) => stdout + stderr).join(""),
     stop: (signal?) => runs[0].stop(signal),
+    /** What every process of this service has in its environment. */
+    environment: () => ({ XIXO_DATA_DIR: folder, ...servers, ...settings }),
     async start(changes = {}) {
-      runs.unshift(
-        runXixo({
-          PORT,
-          XIXO_DATA_DIR: folder,
-          XIXO_TOKEN: "owner",
-          XIXO_FILESYSTEM_ROOTS: roots,
-          ...servers,
-          ...settings,
-          ...changes,
-        }),
-      );
+      const own = { PORT, XIXO_TOKEN: "owner", XIXO_FILESYSTEM_ROOTS: roots };
+      runs.unshift(runXixo({ ...own, ...service.environment(), ...changes }, ["serve", ...flags]));
       await runs[0].ready();
     },
     /** One more process on the same database. */
-    async startWorker() {
-      runs.push(runXixo({ XIXO_DATA_DIR: folder, ...servers, ...settings }, ["worker"]));
-      await runs.at(-1)?.ready();
-      return runs[runs.length - 1];
+    async startWorker(changes = {}) {
+      const worker = runXixo({ ...service.environment(), ...changes }, ["worker"]);
+      runs.push(worker);
+      await worker.ready();
+      return worker;
     },
     /** A new tenant's client, with the folder of its `files` store and one that it may attach. */
     async tenant() {

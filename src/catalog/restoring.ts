@@ -1,0 +1,78 @@
+// A restored database describes files that have been written anew, and workflows that no Temporal has.
+import { sql } from "kysely";
+import { OPEN } from "./analyses.ts";
+import type { Catalog, Tx } from "./database.ts";
+import { ROOT } from "./instance.ts";
+
+export interface RestoredFile {
+  /** From the data folder, as in stores/1/files/a.txt. */
+  path: string;
+  version: string;
+  digest: string;
+}
+
+const BATCH = 10_000;
+
+export async function isEmpty({ asOwner }: Catalog): Promise<boolean> {
+  const tables = sql`select from pg_tables where schemaname not in ('pg_catalog', 'information_schema') limit 1`;
+  return (await tables.execute(asOwner)).rows.length === 0;
+}
+
+/** Roles belong to the server, so a dump has the grants to this one but not the role. The first migration does the same. */
+export async function provideTenantRole({ asOwner }: Catalog): Promise<void> {
+  await sql`do $$ begin
+    if not exists (select from pg_roles where rolname = 'xixo_tenant') then
+      create role xixo_tenant nologin nobypassrls;
+    end if;
+    perform set_config('role', 'xixo_tenant', true);
+    reset role;
+  exception when insufficient_privilege then grant xixo_tenant to current_user;
+  end $$`.execute(asOwner);
+}
+
+/**
+ * Gives the references in xixo's own stores their files' new versions. Returns the feeds whose files hold other bytes
+ * than the catalog knows, having been replaced while the backup ran.
+ */
+export async function adoptFiles(tx: Tx, files: RestoredFile[]): Promise<{ tenant_id: number; feed_id: number }[]> {
+  const replaced = [];
+  for (let from = 0; from < files.length; from += BATCH) {
+    const { rows } = await sql<{ tenant_id: number; feed_id: number }>`
+      with found as (
+        select reference.id, reference.tenant_id, feed_id, file.version, coalesce(reference.digest = file.digest, true) as same
+        from json_to_recordset(${JSON.stringify(files.slice(from, from + BATCH))}) as file (path text, version text, digest text)
+        join resources on ${ROOT} = substring(file.path from '^[^/]+/[^/]+/[^/]+')
+        join feed_references as reference
+          on resource_id = resources.id and reference.path = substr(file.path, length(${ROOT}) + 2)),
+      adopted as (
+        update feed_references set version = found.version from found where feed_references.id = found.id and same)
+      select tenant_id, feed_id from found where not same`.execute(tx);
+    replaced.push(...rows);
+  }
+  return replaced;
+}
+
+/**
+ * Makes every workflow and schedule one that is still to be started, which the sweep then does. Saved steps stay.
+ * Bulk analyses queue for a slot first, so that thousands do not start at once, and a child is its parent's to start.
+ */
+export async function forgetTemporal(tx: Tx, urgentLane: number): Promise<void> {
+  const isOpen = sql`status = any(${OPEN})`;
+  await sql`
+    update analyses as child set parent_id = null
+    where ${isOpen} and (select workflow from analyses where id = child.parent_id) = 'closed'`.execute(tx);
+  await sql`
+    update analyses set workflow = 'pending', run_id = null, machine = null, time_left = null,
+      slot = case when ${isOpen} and parent_id is null and (slot is not null or lane > ${urgentLane}) then 'wanted' end,
+      status = case when ${isOpen} then 'queued' else status end,
+      deadline_at = case when started_at is null then deadline_at end
+    where workflow <> 'closed'`.execute(tx);
+
+  // A column with one of these names records the schedule that Temporal has for its row.
+  const { rows } = await sql<{ table_name: string; column_name: string }>`
+    select table_name, column_name from information_schema.columns
+    where table_schema = current_schema() and column_name in ('scheduled', 'scheduled_seconds')`.execute(tx);
+  for (const { table_name, column_name } of rows) {
+    await sql`update ${sql.id(table_name)} set ${sql.id(column_name)} = default`.execute(tx);
+  }
+}
