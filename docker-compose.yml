@@ -15,6 +15,7 @@ x-xixo: &xixo
     DATABASE_URL: postgres://xixo:${XIXO_DB_PASSWORD:?put it in .env}@postgres/xixo
     TEMPORAL_ADDRESS: temporal:7233
     TEMPORAL_NAMESPACE: xixo
+    XIXO_TEMPORAL_UI_URL: http://127.0.0.1:${XIXO_TEMPORAL_UI_PORT:-8233}
   volumes:
     - data:/data
 

@@ -54,16 +54,16 @@ export async function adoptFiles(tx: Tx, files: RestoredFile[]): Promise<{ tenan
 
 /**
  * Makes every workflow and schedule one that is still to be started, which the sweep then does. Saved steps stay.
- * Bulk analyses queue for a slot first, so that thousands do not start at once, and a child is its parent's to start.
+ * A sync's analyses queue for a slot first, so that thousands do not start at once, and a child is its parent's to start.
  */
-export async function forgetTemporal(tx: Tx, urgentLane: number): Promise<void> {
+export async function forgetTemporal(tx: Tx): Promise<void> {
   const isOpen = sql`status = any(${OPEN})`;
   await sql`
     update analyses as child set parent_id = null
     where ${isOpen} and (select workflow from analyses where id = child.parent_id) = 'closed'`.execute(tx);
   await sql`
     update analyses set workflow = 'pending', run_id = null, machine = null, time_left = null,
-      slot = case when ${isOpen} and parent_id is null and (slot is not null or lane > ${urgentLane}) then 'wanted' end,
+      slot = case when ${isOpen} and parent_id is null and (slot is not null or cause = 'sync') then 'wanted' end,
       status = case when ${isOpen} then 'queued' else status end,
       deadline_at = case when started_at is null then deadline_at end
     where workflow <> 'closed'`.execute(tx);

@@ -152,7 +152,7 @@ async function takeOver({
   };
   await catalog.asOwner.transaction().execute(async (tx) => {
     await updateInstance(tx, { ...(await getInstance(tx)), id, homes });
-    await forgetTemporal(tx, URGENT_LANE);
+    await forgetTemporal(tx);
     const replaced = await adoptFiles(tx, files);
     for (const feed of replaced) await queueAnalyses(tx, [{ ...feed, lane: URGENT_LANE }], 0);
   });

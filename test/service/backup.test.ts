@@ -26,6 +26,7 @@ afterAll(() => Promise.all(runs.map((run) => run.stop())).then(() => rm(root, { 
 
 const succeeded = [0, expect.stringMatching(/^(Backed up|Restored) .*\n$/)];
 const refused = (words) => [1, expect.stringMatching(words)];
+const untilThereIs = (rows) => until(async () => (await service.sql(`select from ${rows}`)).length > 0);
 const settled = (api) => until(async () => (await api.count("queued,running")) === 0);
 
 /** Restores a backup and serves it, with the Temporal that the first service used. */
@@ -52,18 +53,20 @@ async function catalogOf(api) {
   return { files, found: await Promise.all(["settled", "staged", "attached", "draft", "far"].map(api.found)) };
 }
 
-let expected, inBucket;
+let expected, inBucket, source, copy;
 
 test("a backup of a busy service restores to the same feeds, search results and bytes, and finishes what was open", async () => {
   const api = service.owner;
-  const [source, bucket] = [await open(), await open()];
+  const bucket = await open();
+  source = await open();
   await source.write({ "far.txt": "a file far away" });
   await api.attach("s3", "source", source.settings);
   await api.sync("source");
+  await api.post("/addresses", { key: "/bills", prompt: "List the bills.", schedule: { every_seconds: 86_400 } });
   const { feed: scan } = await api.analyze("scans/größe.pdf", await scanOf(1, "settled"));
   await api.analyze("draft.txt", "the first draft");
   await writeFile(join(service.folder, "stores/1/files/by hand.txt"), "not in the catalog");
-  await until(async () => (await service.sql("select from resources where scheduled_seconds > 0")).length > 0);
+  await untilThereIs("resources, addresses where scheduled_seconds > 0 and scheduled is not null");
 
   gate.close();
   gate.recount();
@@ -83,7 +86,8 @@ test("a backup of a busy service restores to the same feeds, search results and 
   gate.open();
   await Promise.all([api.again(scan, ["derived"]), api.analyze("draft.txt", "the second draft"), settled(api)]);
   await api.patch("/resources/source", { sync_seconds: 7200 });
-  await until(async () => (await service.sql("select from resources where scheduled_seconds = 7200")).length > 0);
+  // The sweep has come by since the previews were discarded.
+  await untilThereIs("resources where scheduled_seconds = 7200");
   expect(existsSync(first)).toBe(false);
   await blocker.end();
   expect(await backingUp).toEqual(succeeded);
@@ -101,7 +105,7 @@ test("a backup of a busy service restores to the same feeds, search results and 
 
   // Into a new Postgres server, and from the disk into a bucket.
   inBucket = { XIXO_DATA_DIR: join(root, "in a bucket"), ...storesIn(bucket) };
-  const copy = await restored(first, inBucket);
+  copy = await restored(first, inBucket);
   await settled(copy);
   expect(await copy.count("failed,cancelled")).toBe(0);
   expect(await catalogOf(copy)).toEqual(expected);
@@ -111,21 +115,32 @@ test("a backup of a busy service restores to the same feeds, search results and 
 
   const instance = (await copy.get("/analyses")).analyses[0].workflow_id.split("-").at(-1);
   const [{ id }] = await service.sql("select id from resources where key = 'source'");
-  const schedule = service.temporal.schedule.getHandle(`sync-resource-${id}-${instance}`);
-  expect((await schedule.describe()).spec.intervals).toMatchObject([{ every: 3_600_000 }]);
+  const intervalOf = (name) =>
+    service.temporal.schedule
+      .getHandle(`${name}-${instance}`)
+      .describe()
+      .then(
+        ({ spec }) => spec.intervals?.[0].every,
+        () => undefined,
+      );
+  await until(() => intervalOf("address-1"));
+  expect([await intervalOf(`sync-resource-${id}`), await intervalOf("address-1")]).toEqual([3_600_000, 86_400_000]);
   expected = await settled(copy).then(() => catalogOf(copy));
 });
 
 test("a stopped service is backed up from its bucket, and restored to a disk and a database of a plain user", async () => {
+  source.down();
+  const { run_id } = await copy.post("/resources/source/sync");
   await runs[0].stop();
+  source.up();
   expect(await runToEnd(inBucket, "backup", second)).toEqual(succeeded);
   await service.sql("create role keeper login createrole password 'p@ss word'");
   await service.sql("grant xixo_tenant to keeper");
   await service.sql("create database kept owner keeper");
   const DATABASE_URL = service.databaseUrl.replace(/\/\/.*@(.*)\/\w+$/, "//keeper:p%40ss%20word@$1/kept");
-  expect(await catalogOf(await restored(second, { XIXO_DATA_DIR: join(root, "on a disk"), DATABASE_URL }))).toEqual(
-    expected,
-  );
+  const api = await restored(second, { XIXO_DATA_DIR: join(root, "on a disk"), DATABASE_URL });
+  expect(await catalogOf(api)).toEqual(expected);
+  expect(await api.get(`/runs/${run_id}?wait=150`)).toMatchObject({ status: "done", seen: 1 });
 });
 
 test("what would lose data is refused, and leaves nothing behind", async () => {
