@@ -64,10 +64,14 @@ export async function startWorker(
   serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
   // One worker does these for all. When it ends, Postgres frees its lock and another takes over.
-  const locks = openSessionLocks(addresses.databaseUrl, () => undefined);
+  let hasChores = false;
+  const locks = openSessionLocks(addresses.databaseUrl, () => (hasChores = false));
   lifetime.onStop(locks.close);
+  const offer = async () => void (hasChores ||= await locks.take("chores"));
+  await offer();
+  lifetime.every(1, offer);
   const chore = (seconds: number, job: (services: Services) => Promise<void>) =>
-    lifetime.every(seconds, async () => ((await locks.take("chores")) ? job(services) : undefined));
+    lifetime.every(seconds, async () => (hasChores ? job(services) : undefined));
   chore(3, sweep);
   chore(2, followEdges);
   chore(5, catchUp);
