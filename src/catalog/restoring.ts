@@ -31,21 +31,26 @@ export async function provideTenantRole({ asOwner }: Catalog): Promise<void> {
 }
 
 /**
- * Gives the references in xixo's own stores their files' new versions. Returns the feeds whose files hold other bytes
- * than the catalog knows, having been replaced while the backup ran.
+ * Records the new versions of the files in xixo's own stores, or a sync would take each for changed. Returns the feeds
+ * whose files hold other bytes than the catalog knows, having been replaced while the backup ran.
  */
 export async function adoptFiles(tx: Tx, files: RestoredFile[]): Promise<{ tenant_id: number; feed_id: number }[]> {
   const replaced = [];
   for (let from = 0; from < files.length; from += BATCH) {
+    const batch = JSON.stringify(files.slice(from, from + BATCH));
     const { rows } = await sql<{ tenant_id: number; feed_id: number }>`
-      with found as (
-        select reference.id, reference.tenant_id, feed_id, file.version, coalesce(reference.digest = file.digest, true) as same
-        from json_to_recordset(${JSON.stringify(files.slice(from, from + BATCH))}) as file (path text, version text, digest text)
-        join resources on ${ROOT} = substring(file.path from '^[^/]+/[^/]+/[^/]+')
-        join feed_references as reference
-          on resource_id = resources.id and reference.path = substr(file.path, length(${ROOT}) + 2)),
+      with file as (
+        select resources.id as resource_id, substr(path, length(${ROOT}) + 2) as path, version, digest
+        from json_to_recordset(${batch}) as given (path text, version text, digest text)
+        join resources on ${ROOT} = substring(path from '^[^/]+/[^/]+/[^/]+')),
+      found as (
+        select id, tenant_id, feed_id, file.version, coalesce(reference.digest = file.digest, true) as same
+        from file join feed_references as reference using (resource_id, path)),
       adopted as (
-        update feed_references set version = found.version from found where feed_references.id = found.id and same)
+        update feed_references set version = found.version from found where feed_references.id = found.id and same),
+      still_forgotten as (
+        update forgotten_files as forgotten set version = file.version from file
+        where (forgotten.resource_id, forgotten.path) = (file.resource_id, file.path))
       select tenant_id, feed_id from found where not same`.execute(tx);
     replaced.push(...rows);
   }

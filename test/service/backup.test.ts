@@ -65,6 +65,7 @@ test("a backup of a busy service restores to the same feeds, search results and 
   await api.post("/addresses", { key: "/bills", prompt: "List the bills.", schedule: { every_seconds: 86_400 } });
   const { feed: scan } = await api.analyze("scans/größe.pdf", await scanOf(1, "settled"));
   await api.analyze("draft.txt", "the first draft");
+  await api.call("DELETE", `/feeds/${(await api.analyze("forgotten.txt", "not to come back")).feed.id}`);
   await writeFile(join(service.folder, "stores/1/files/by hand.txt"), "not in the catalog");
   await untilThereIs("resources, addresses where scheduled_seconds > 0 and scheduled is not null");
 
@@ -112,6 +113,7 @@ test("a backup of a busy service restores to the same feeds, search results and 
   expect(await readFile(join(bucket.root, "stores/1/files/by hand.txt"), "utf8")).toBe("not in the catalog");
   expect(await copy.sync("source")).toMatchObject({ status: "done", changed: 0 });
   expect(await copy.sync("files")).toMatchObject({ status: "done", changed: 1 });
+  expect(existsSync(join(bucket.root, "stores/1/files/forgotten.txt"))).toBe(true);
 
   const instance = (await copy.get("/analyses")).analyses[0].workflow_id.split("-").at(-1);
   const [{ id }] = await service.sql("select id from resources where key = 'source'");
