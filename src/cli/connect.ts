@@ -114,7 +114,7 @@ export async function connect(
     isBackingUp: () => isBackingUp(catalog),
   });
   const { key, instance } = await (role === "service"
-    ? claimInstance({ settings, catalog, areas, scratch, moveStaged: staging.moveAllToBucket })
+    ? claimInstance({ settings, catalog, areas, scratch, moveStaged: () => staging.moveAllToBucket() })
     : joinInstance(settings, found, areas));
   await staging.open();
   lifetime.every(5, () => requireUnchanged(catalog, instance));

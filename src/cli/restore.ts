@@ -150,10 +150,12 @@ async function takeOver({
     stores: await moveInto(areas.stores, id, scratch),
     staging: await moveInto(areas.staging, id, scratch),
   };
-  await catalog.asOwner.transaction().execute(async (tx) => {
+  const replaced = await catalog.asOwner.transaction().execute(async (tx) => {
     await updateInstance(tx, { ...(await getInstance(tx)), id, homes });
     await forgetTemporal(tx);
-    const replaced = await adoptFiles(tx, files);
-    for (const feed of replaced) await queueAnalyses(tx, [{ ...feed, lane: URGENT_LANE }], 0);
+    return adoptFiles(tx, files);
   });
+  for (const { tenant_id, feed_id } of replaced) {
+    await catalog.asTenant(tenant_id, (tx) => queueAnalyses(tx, [{ feed_id, lane: URGENT_LANE }], "sync", 0));
+  }
 }

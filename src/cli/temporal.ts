@@ -34,7 +34,7 @@ export function temporalAccessIn(env: NodeJS.ProcessEnv) {
   return { apiKey, tls: isSecure && tls };
 }
 
-const hasCode = (error: unknown, code: number) => isGrpcServiceError(error) && Number(error.code) === code;
+const hasCode = (error: unknown, code: number) => isGrpcServiceError(error) && error.code.valueOf() === code;
 
 /** Registers our search attributes. Where only an administrator may, it says what to run unless they are there. */
 export async function prepareNamespace(client: Client, connection: Connection): Promise<void> {
