@@ -54,7 +54,7 @@ export async function sweep(services: Services): Promise<void> {
 }
 
 /** Deletes the staged bytes of uploads that were cut off before their commit. */
-export async function sweepStaging({ catalog, staging }: Services): Promise<void> {
+export async function sweepStaging({ catalog, staging }: Pick<Services, "catalog" | "staging">): Promise<void> {
   const old = await staging.untouchedSince(Date.now() - ABANDONED_AFTER_MS);
   const inUse = await stagedInUse(catalog, old);
   for (const staged of old) if (!inUse.has(staged)) await staging.remove(staged);

@@ -17,10 +17,16 @@ export interface Catalog {
 
 export const NOW = sql<Date>`clock_timestamp()`;
 
+/** With these, Postgres frees the locks of a host that has vanished in half a minute, and not after two hours. */
+export const KEEP_ALIVE = {
+  keepAlive: true,
+  options: "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
+};
+
 export function openCatalog(url: string): Catalog {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, max: 16, types });
+  const pool = new pg.Pool({ connectionString: url, max: 16, types, ...KEEP_ALIVE });
   // A lost connection fails the query that it carries. Unheard, its error event would also end the process.
   pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
   const asOwner = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
@@ -32,11 +38,6 @@ export function openCatalog(url: string): Catalog {
       return work(tx);
     });
   return { asOwner, asTenant, tenant: (tenantId) => (work) => asTenant(tenantId, work) };
-}
-
-/** A short random name that this database was given when it was made. */
-export async function instanceId({ asOwner }: Catalog): Promise<string> {
-  return (await asOwner.selectFrom("instance").select("id").executeTakeFirstOrThrow()).id;
 }
 
 /** Makes the tenant's transactions that name the same thing run one after the other. */

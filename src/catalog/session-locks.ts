@@ -1,19 +1,18 @@
 import pg from "pg";
+import { KEEP_ALIVE } from "./database.ts";
 
 /** Locks that last for as long as this process keeps its connection. `onLost` is called when it has not. */
 export function openSessionLocks(url: string, onLost: () => void) {
   let session: Promise<pg.Client> | undefined;
 
   async function connect(): Promise<pg.Client> {
-    const client = new pg.Client({ connectionString: url, keepAlive: true });
+    const client = new pg.Client({ connectionString: url, ...KEEP_ALIVE });
     client.on("error", () => undefined);
     client.on("end", () => {
       session = undefined;
       onLost();
     });
     await client.connect();
-    // So that Postgres soon frees the locks of a host that has vanished.
-    await client.query("set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3");
     return client;
   }
 

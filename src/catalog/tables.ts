@@ -37,7 +37,12 @@ interface Place {
 
 /** The tables of migrations/, where their columns are explained. */
 export interface Tables {
-  instance: { id: string; alive_at: Date };
+  instance: {
+    id: string;
+    alive_at: Date;
+    key_check: string | null;
+    homes: Json<Partial<Record<"stores" | "staging", { mark: string; service: string; where: string }>>>;
+  };
   tenants: { id: Generated<number>; key: string; settings: Json<unknown, string | undefined> };
   tokens: Row & {
     name: string;

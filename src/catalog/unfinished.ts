@@ -1,6 +1,7 @@
 // What the sweep looks for, across all tenants.
 import { sql } from "kysely";
 import type { Analysis } from "./analyses.ts";
+import { NO_BACKUP } from "./backups.ts";
 import type { Catalog } from "./database.ts";
 import { IS_DUE } from "./missed.ts";
 import type { Reference } from "./references.ts";
@@ -120,6 +121,7 @@ export function unreferencedFiles({ asOwner }: Catalog) {
     .selectFrom("discarded_files")
     .selectAll()
     .select(inUse.as("in_use"))
+    .where(NO_BACKUP)
     .limit(10 * BATCH)
     .execute();
 }

@@ -20,7 +20,7 @@ export async function bytesOfFeed(intake: Intake, tx: Tx, feed: Feed): Promise<W
 export async function bytesAt({ originals }: Intake, tx: Tx, reference: Reference): Promise<WithBytes> {
   const place = await originals.placeOf(tx, reference);
   async function verify() {
-    if ((await place.source.find(place.path))?.version === reference.version) return;
+    if ((await place.source.find(place.path, reference.version))?.version === reference.version) return;
     throw new Unreachable(`The file in "${place.key}" changed while it was being read.`);
   }
   return (work) => originals.use(place, reference.version, work).finally(verify);

@@ -76,7 +76,7 @@ export function createOriginals({ resources, scratch }: { resources: Resources; 
 
   /** What is at a place now. Its bytes are read only if they have changed since `known`. */
   async function inspect(place: Place, known?: Pick<Reference, "version" | "digest">): Promise<Inspected | undefined> {
-    const { version } = (await place.source.find(place.path)) ?? {};
+    const { version } = (await place.source.find(place.path, known?.version)) ?? {};
     if (version === undefined) return undefined;
     if (version === known?.version && known.digest) return { version, digest: known.digest };
     return use(place, version, async (file) => {

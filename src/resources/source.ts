@@ -44,8 +44,8 @@ export type Known = (paths: string[]) => Promise<Map<string, string>>;
 export interface Source {
   /** `cursor` is that of the last saved page, and `since` what the last whole walk returned. */
   walk(from: { cursor?: unknown; since?: unknown; known?: Known }, signal: AbortSignal): AsyncGenerator<Page, Walked>;
-  /** What is at a path now, or undefined when the source answers and has nothing there. */
-  find(path: string): Promise<Entry | undefined>;
+  /** What is at a path now, or undefined when the source answers and has nothing there. A copy that lacks `expected` is old. */
+  find(path: string, expected?: string): Promise<Entry | undefined>;
   /** The bytes of an entry that has no `content`. */
   read(path: string, signal?: AbortSignal): Promise<Readable>;
   /** Where a program can read the file in place, which spares a download. */

@@ -50,6 +50,16 @@ test("a rewritten branch is followed, and a deleted cache is made again", async 
   expect(await text(await source.read("one.txt"))).toBe("x");
 });
 
+test("a clone that lacks the version which another worker has synced catches up at once", async () => {
+  const { git, put, settings } = await serve();
+  await put({ one: "old" });
+  const source = connect(settings);
+  await walked(source);
+  await put({ one: "new" });
+  const version = git("rev-parse", "main:one.txt");
+  expect(await source.find("one.txt", version)).toEqual({ path: "one.txt", version });
+});
+
 test("each tenant has a cache of its own, with no token in it, and only http and https are taken", async () => {
   const { put, root, settings } = await serve();
   await put({ one: "walrus" });

@@ -40,10 +40,10 @@ test.each([
 });
 
 describe("with XIXO_S3_ORIGINS, and staging in a bucket", () => {
-  let listed, staging, environment;
+  let listed, staging, environment, early;
   const filesIn = async (folder) =>
     (await readdir(folder, { recursive: true, withFileTypes: true }))
-      .filter((entry) => entry.isFile())
+      .filter((entry) => entry.isFile() && entry.name !== "staging.mark")
       .map(({ parentPath, name }) => join(parentPath, name));
 
   beforeAll(async () => {
@@ -53,8 +53,18 @@ describe("with XIXO_S3_ORIGINS, and staging in a bucket", () => {
       ...{ XIXO_ALLOW_PRIVATE_FETCH: "false", XIXO_S3_ORIGINS: listed.settings.endpoint },
       ...{ XIXO_STAGING_SERVICE: "s3", ...Object.fromEntries(variables) },
     };
+    const api = await service.tenant();
+    await api.attach("s3", "far", { ...listed.settings, writable: true }, { default_storage: true });
+    listed.down();
+    const upload = await api.upload("early.txt", "narwhal");
     await service.stop();
+    listed.up();
     await service.start(environment);
+    early = await api.outcome(upload);
+  });
+
+  test("a file that was staged on the disk moves along", () => {
+    expect([early.analysis.status, early.text]).toEqual(["done", "narwhal"]);
   });
 
   test("only that origin is allowed, and only for S3", async () => {

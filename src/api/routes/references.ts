@@ -27,7 +27,7 @@ export const referenceRoutes = [
         };
       });
       const { role, path, mime } = reference;
-      const found = await place.source.find(path);
+      const found = await place.source.find(path, reference.version);
       if (!found) throw new Refusal("missing", "gone", "The file is gone from its store.");
 
       const name = role === "original" ? feed.key : `${posix.parse(feed.key).name}-${role}.jpg`;

@@ -33,10 +33,12 @@ export function filesOf({ folder, update, isFresh }: Clone): Source {
     return found;
   }
 
-  async function find(path: string, signal?: AbortSignal) {
+  async function find(path: string, expected?: string, signal?: AbortSignal) {
     if (!staysInside(path)) return undefined;
     const known = isFresh() ? await inClone(path).catch(() => undefined) : undefined;
-    return known ?? update(signal).then(() => inClone(path));
+    // Another worker, with a clone of its own, may have synced a newer commit.
+    if (known && known.version === (expected ?? known.version)) return known;
+    return update(signal).then(() => inClone(path));
   }
 
   return {
@@ -56,7 +58,7 @@ export function filesOf({ folder, update, isFresh }: Clone): Source {
     },
 
     async read(path, signal) {
-      const entry = await find(path, signal);
+      const entry = await find(path, undefined, signal);
       if (!entry) throw new Unreachable("The file is no longer on the branch.");
       return git(folder, ["cat-file", "blob", entry.version], limited(signal), [], false).readable();
     },
