@@ -26,12 +26,23 @@ program
   .command("serve")
   .description("run the API and the worker, with Postgres and Temporal unless the settings name others")
   .addHelpText("after", "\nExamples:\n  xixo serve\n  PORT=3001 XIXO_DATA_DIR=/srv/xixo xixo serve")
-  .action(async () => (await import("./serve.ts")).serve(await setUp()));
+  .option("--no-worker", "leave the work to `xixo worker`")
+  .action(async (options: { worker: boolean }) => (await import("./serve.ts")).serve(await setUp(), options));
 
 program
   .command("worker")
-  .description("run one more worker, on the service's Postgres, Temporal and data folder")
+  .description("run a worker for a service, on its host or another")
   .action(async () => (await import("./serve.ts")).work(await setUp()));
+
+program
+  .command("backup <file-or-folder>")
+  .description("write the database, the key, xixo's own stores and the staged files to one file")
+  .action(async (place: string) => (await import("./backup.ts")).backup(await setUp(), place));
+
+program
+  .command("restore <file>")
+  .description("restore a backup into an empty data folder and database")
+  .action(async (file: string) => (await import("./restore.ts")).restore(await setUp(), file));
 
 for (const command of CLIENT_COMMANDS) program.addCommand(command);
 program.addHelpText(

@@ -6,9 +6,11 @@ import { fillDigests } from "../activities/digests.ts";
 import { startEmbedding } from "../activities/embedding.ts";
 import { followEdges } from "../activities/following.ts";
 import { createActivities, createWebhookActivities, HEARTBEAT_MS } from "../activities/index.ts";
-import { sweep, sweepStaging } from "../activities/sweep.ts";
+import type { Services } from "../activities/services.ts";
+import { sweep } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
 import { foldTallies } from "../catalog/tallies.ts";
+import { openSessionLocks } from "../catalog/session-locks.ts";
 import { webhookQueueOf } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
@@ -36,7 +38,10 @@ export async function startWorker(
     logger: new DefaultLogger("ERROR", ({ message, meta }) => logger.error(meta, message)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
   });
-  const connection = await NativeConnection.connect({ address: addresses.temporal.address });
+  const connection = await NativeConnection.connect({
+    address: addresses.temporal.address,
+    ...settings.temporalAccess,
+  });
   lifetime.onStop(() => connection.close());
   const shared = { connection, namespace: settings.TEMPORAL_NAMESPACE, maxHeartbeatThrottleInterval: HEARTBEAT_MS };
 
@@ -60,11 +65,19 @@ export async function startWorker(
   lifetime.onStop(lifetime.run(webhooks));
   serveMachines(services, addresses.databaseUrl, shared, lifetime);
 
-  lifetime.every(3, () => sweep(services));
-  lifetime.every(2, () => followEdges(services));
-  lifetime.every(5, () => catchUp(services));
-  lifetime.every(2, () => startEmbedding(services));
-  lifetime.every(10, () => foldTallies(intake.catalog));
-  lifetime.every(60, () => fillDigests(services));
-  lifetime.every(10 * 60, () => sweepStaging(services));
+  // One worker does these for all. When it ends, Postgres frees its lock and another takes over.
+  let hasChores = false;
+  const locks = openSessionLocks(addresses.databaseUrl, () => (hasChores = false));
+  lifetime.onStop(locks.close);
+  const offer = async () => void (hasChores ||= await locks.take("chores"));
+  await offer();
+  lifetime.every(1, offer);
+  const chore = (seconds: number, job: (services: Services) => Promise<void>) =>
+    lifetime.every(seconds, async () => (hasChores ? job(services) : undefined));
+  chore(3, sweep);
+  chore(2, followEdges);
+  chore(5, catchUp);
+  chore(2, startEmbedding);
+  chore(10, ({ catalog }) => foldTallies(catalog));
+  chore(60, fillDigests);
 }
