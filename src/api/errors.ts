@@ -1,17 +1,26 @@
-import type { ErrorRequestHandler } from "express";
-import type { Logger } from "pino";
+import type { ErrorRequestHandler, Response } from "express";
 import { isPassing } from "../catalog/database.ts";
-import { Refusal, type RefusalKind } from "../catalog/refusal.ts";
+import { Refusal, type RefusalKind, TooMany } from "../catalog/refusal.ts";
 import { Unreachable } from "../resources/source.ts";
+import { routeOf } from "./request-log.ts";
+import type { Services } from "./services.ts";
 
 const STATUS: Record<RefusalKind, number> = {
   unauthorized: 401,
   forbidden: 403,
   missing: 404,
+  too_slow: 408,
   too_large: 413,
   invalid: 422,
+  too_many: 429,
   away: 503,
 };
+
+/** A cookie that has run out is not among them: one page of thumbnails would use up the limit. */
+const FAILED_SIGN_INS = ["unknown_token", "unknown_code"];
+
+/** What a handler meets when it writes to a caller that has left, or was cut off. */
+const CALLER_GONE = ["ERR_STREAM_PREMATURE_CLOSE", "ERR_HTTP_HEADERS_SENT"];
 
 function asRefusal(error: unknown): Refusal | undefined {
   if (error instanceof Refusal) return error;
@@ -26,19 +35,23 @@ function asRefusal(error: unknown): Refusal | undefined {
   return undefined;
 }
 
-export function errorHandler(logger: Logger): ErrorRequestHandler {
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters.
-  return (error: unknown, request, response, _next) => {
-    if (request.socket.destroyed && (error as NodeJS.ErrnoException).code === "ERR_STREAM_PREMATURE_CLOSE") return;
-    const refusal = asRefusal(error);
-    if (!refusal) logger.error({ err: error, method: request.method, path: request.path }, "a request failed");
-    if (response.headersSent) return void response.destroy();
+export function sendRefusal(response: Response, refusal: Refusal): void {
+  if (refusal.kind === "unauthorized") response.set("WWW-Authenticate", "Bearer");
+  if (refusal instanceof TooMany) response.set("Retry-After", String(refusal.seconds));
+  response.status(STATUS[refusal.kind]).json({ error: { code: refusal.code, message: refusal.message } });
+}
 
-    if (refusal?.kind === "unauthorized") response.set("WWW-Authenticate", "Bearer");
-    const { code, message } = refusal ?? {
-      code: "internal",
-      message: "Something went wrong. The service's log has the details.",
-    };
-    response.status(refusal ? STATUS[refusal.kind] : 500).json({ error: { code, message } });
+export function errorHandler({ logger, limits }: Services): ErrorRequestHandler {
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters.
+  return async (error: unknown, request, response, _next) => {
+    if (request.socket.destroyed && CALLER_GONE.includes((error as NodeJS.ErrnoException).code ?? "")) return;
+    let refusal = asRefusal(error);
+    if (!refusal) logger.error({ err: error, ...routeOf(request) }, "a request failed");
+    if (refusal && FAILED_SIGN_INS.includes(refusal.code)) refusal = (await limits.failedSignIn(request)) ?? refusal;
+    if (response.headersSent) return void response.destroy();
+    if (refusal) return sendRefusal(response, refusal);
+
+    const message = "Something went wrong. The service's log has the details.";
+    response.status(500).json({ error: { code: "internal", message } });
   };
 }

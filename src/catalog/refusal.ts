@@ -1,6 +1,6 @@
 import type { z } from "zod";
 
-export type RefusalKind = "unauthorized" | "forbidden" | "missing" | "too_large" | "invalid" | "away";
+export type RefusalKind = "unauthorized" | "forbidden" | "missing" | "too_slow" | "too_large" | "invalid" | "too_many" | "away";
 
 /** A request that xixo will not carry out. The message names the cause and is safe to show to the caller. */
 export class Refusal extends Error {
@@ -11,6 +11,16 @@ export class Refusal extends Error {
     super(message);
     this.kind = kind;
     this.code = code;
+  }
+}
+
+/** The same request may be sent again after `seconds`. */
+export class TooMany extends Refusal {
+  readonly seconds: number;
+
+  constructor(code: string, message: string, seconds: number) {
+    super("too_many", code, message);
+    this.seconds = seconds;
   }
 }
 
