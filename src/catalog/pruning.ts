@@ -17,13 +17,15 @@ const hasNewerSyncs = (count: number) => sql`id < (
 /** For each table, which row `old` can go, given the time before which history is not kept. */
 const RULES: Record<Pruned, (before: RawBuilder<unknown>) => RawBuilder<unknown>> = {
   // Only another that says as much takes its place: not one that followed an edge, nor one that was cut short.
+  // A question that got no answer has only its analysis to say why.
   analyses: (before) => sql`workflow = 'closed' and finished_at < ${before}
     and exists (
       select from analyses as newer where feed_id = old.feed_id and id > old.id and workflow = 'closed'
         and (cause <> 'edge' or old.cause = 'edge')
         and (status in ('done', 'failed') or (status, error is null) = (old.status, old.error is null)))
     and not exists (select from analyses where parent_id = old.id and workflow <> 'closed')
-    and not exists (select from analyses where id = old.parent_id and workflow <> 'closed')`,
+    and not exists (select from analyses where id = old.parent_id and workflow <> 'closed')
+    and not exists (select from exchanges where analysis_id = old.id and answer is null)`,
 
   // The last run of a step on bytes that a feed has stays even when nothing points at it. It is valid again when a
   // setting is changed back, and if it failed, an older run must not pass for the last.
