@@ -46,7 +46,11 @@ export async function receiveUpload({
     await receiving?.then(({ staged }) => staging.remove(staged)).catch(() => undefined);
     if (error instanceof MulterError && error.code === "LIMIT_FILE_SIZE") throw tooLarge;
     if (error instanceof MulterError && /^LIMIT_FIELD_(COUNT|VALUE)$/.test(error.code)) {
-      throw new Refusal("too_large", "too_large", `A form may have ${FIELDS.fields} fields of ${FIELDS.fieldSize} bytes.`);
+      throw new Refusal(
+        "too_large",
+        "too_large",
+        `A form may have ${FIELDS.fields} fields of ${FIELDS.fieldSize} bytes.`,
+      );
     }
     const { syscall, message } = error as NodeJS.ErrnoException;
     if (syscall || error instanceof Refusal || error instanceof Unreachable) throw error;

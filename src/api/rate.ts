@@ -1,4 +1,5 @@
 // How often, and how many things at once, a caller may ask. Each process that serves the API counts for itself.
+import { hash } from "node:crypto";
 import { finished } from "node:stream";
 import type { Request, Response } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
@@ -43,6 +44,7 @@ function atOnce(most: number, code: string, what: string) {
 export function createLimits({ requestsPerMinute, uploads, waits, bodySeconds }: Caps) {
   const countRequest = perMinute(requestsPerMinute, "too_many_requests", "requests with one token");
   const countFailure = perMinute(FAILED_SIGN_INS_PER_MINUTE, "too_many_sign_ins", "failed sign-ins from one address");
+  const guessed = new RateLimiterMemory({ points: 1, duration: 60 });
   const holdUpload = atOnce(uploads, "too_many_uploads", "uploads");
   const holdWait = atOnce(waits, "too_many_waits", "event streams and waits");
 
@@ -57,7 +59,16 @@ export function createLimits({ requestsPerMinute, uploads, waits, bodySeconds }:
       if (route?.produces === "text/event-stream" || Number(response.req.query.wait) > 0) holdWait(tenantId, response);
     },
 
-    /** Asked only once a token has proved wrong, so nobody can lock out a good one at the same address. */
-    failedSignIn: (request: Request) => countFailure(request.socket.remoteAddress ?? ""),
+    /**
+     * Asked only once a token has proved wrong, so nobody can lock out a good one at the same address. The same wrong
+     * token again is no new guess, and its sender had better hear 401 than be told to try later.
+     */
+    async failedSignIn({ socket: { remoteAddress = "" }, headers, body }: Request): Promise<TooMany | undefined> {
+      const guess = hash("sha256", JSON.stringify([remoteAddress, headers.authorization, body]));
+      if (await guessed.get(guess)) return undefined;
+      const refusal = await countFailure(remoteAddress);
+      if (!refusal) await guessed.penalty(guess);
+      return refusal;
+    },
   };
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 
-export type RefusalKind = "unauthorized" | "forbidden" | "missing" | "too_slow" | "too_large" | "invalid" | "too_many" | "away";
+export type RefusalKind =
+  "unauthorized" | "forbidden" | "missing" | "too_slow" | "too_large" | "invalid" | "too_many" | "away";
 
 /** A request that xixo will not carry out. The message names the cause and is safe to show to the caller. */
 export class Refusal extends Error {

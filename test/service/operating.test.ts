@@ -136,7 +136,8 @@ describe("pruning", () => {
     await service.sql(
       `insert into checkpoints select tenant_id, digest, name, '', 1, '[]'::json from feeds, unnest('{text,ocr}'::text[]) as name
        where id = $2 union all select $1::bigint, 'of bytes that are gone', 'ocr', '', 1, '[]'`,
-      api.id, feed.id,
+      api.id,
+      feed.id,
     );
     await service.sql("update checkpoints set saved_at = now() - interval '1 hour'");
     const all = await idsIn("analyses", api);
@@ -230,16 +231,19 @@ describe("a limit", () => {
 
   beforeAll(async () => {
     await service.stop();
-    await service.start({ ...CAPS, XIXO_BODY_SECONDS: "2", XIXO_MAX_UPLOAD_MB: "1" });
+    await service.start({ ...CAPS, XIXO_BODY_SECONDS: "5", XIXO_MAX_UPLOAD_MB: "1" });
   });
 
   test("on rate holds for one token, and failed sign-ins lock no good token out", async () => {
     const api = await service.tenant();
-    const other = clientFor(api.url, (await api.post("/tokens", { name: "b", scopes: ["xixo:catalog:read"] })).token);
-    const many = (client, length) => Promise.all(Array.from({ length }, () => client.call("GET", "/feeds/0")));
-    const refused = async (client, length) => (await many(client, length)).filter(({ status }) => status === 429);
-    expect((await refused(other, 151)).map(refusal)).toEqual([[429, "too_many_requests", true]]);
-    expect((await refused(clientFor(api.url, "wrong"), 21)).map(refusal)).toEqual([[429, "too_many_sign_ins", true]]);
+    const { token } = await api.post("/tokens", { name: "second", scopes: ["xixo:catalog:read"] });
+    async function refused(length, tokenOf) {
+      const replies = Array.from({ length }, (_, n) => clientFor(api.url, tokenOf(n)).call("GET", "/feeds/0"));
+      return (await Promise.all(replies)).filter(({ status }) => status === 429).map(refusal);
+    }
+    expect(await refused(151, () => token)).toEqual([[429, "too_many_requests", true]]);
+    expect(await refused(25, () => "revoked")).toEqual([]);
+    expect(await refused(20, (n) => `wrong-${n}`)).toEqual([[429, "too_many_sign_ins", true]]);
     expect((await api.get("/feeds")).total).toBe(0);
   });
 
