@@ -16,7 +16,7 @@ export interface BodyClock {
   stop(): void;
 }
 
-export const clockOf = (response: Response) => response.locals.clock as BodyClock | undefined;
+export const clockOf = (response: Response) => response.locals.clock as BodyClock;
 
 /**
  * Cuts off a body that has not arrived in time. That holds for one that was refused too, which Node would read to its
@@ -24,7 +24,6 @@ export const clockOf = (response: Response) => response.locals.clock as BodyCloc
  */
 export function timeBodies(seconds: number): RequestHandler {
   return (request, response, next) => {
-    if (!request.get("content-length") && !request.get("transfer-encoding")) return next();
     let timer: NodeJS.Timeout | undefined;
     function cutOff() {
       if (request.complete) return;
@@ -34,12 +33,14 @@ export function timeBodies(seconds: number): RequestHandler {
       finished(response, () => request.destroy());
     }
     const clock: BodyClock = {
-      start: () => void (request.destroyed || (timer = setTimeout(cutOff, seconds * 1000).unref())),
+      start() {
+        if (!request.destroyed) timer = setTimeout(cutOff, seconds * 1000).unref();
+      },
       stop: () => clearTimeout(timer),
     };
     request.once("close", () => clock.stop());
     response.locals.clock = clock;
-    clock.start();
+    if (request.get("content-length") ?? request.get("transfer-encoding")) clock.start();
     next();
   };
 }

@@ -16,6 +16,8 @@ const STATUS: Record<RefusalKind, number> = {
   away: 503,
 };
 
+const INTERNAL = { code: "internal", message: "Something went wrong. The service's log has the details." };
+
 /** A cookie that has run out is not among them: one page of thumbnails would use up the limit. */
 const FAILED_SIGN_INS = ["unknown_token", "unknown_code"];
 
@@ -49,9 +51,7 @@ export function errorHandler({ logger, limits }: Services): ErrorRequestHandler 
     if (!refusal) logger.error({ err: error, ...routeOf(request) }, "a request failed");
     if (refusal && FAILED_SIGN_INS.includes(refusal.code)) refusal = (await limits.failedSignIn(request)) ?? refusal;
     if (response.headersSent) return void response.destroy();
-    if (refusal) return sendRefusal(response, refusal);
-
-    const message = "Something went wrong. The service's log has the details.";
-    response.status(500).json({ error: { code: "internal", message } });
+    if (refusal) sendRefusal(response, refusal);
+    else response.status(500).json({ error: INTERNAL });
   };
 }

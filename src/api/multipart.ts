@@ -24,8 +24,8 @@ export async function receiveUpload({
   const storage: StorageEngine = {
     _handleFile(_request, file, done) {
       // The file takes as long as it takes. Only the rest of the form is timed.
-      clockOf(response)?.stop();
-      arriving = file.stream.once("close", () => clockOf(response)?.start());
+      clockOf(response).stop();
+      arriving = file.stream.once("close", () => clockOf(response).start());
       receiving = staging.receive(arriving);
       receiving.then(() => done(null, {}), done);
     },

@@ -9,7 +9,6 @@ export const routeOf = ({ method, route }: Request) => ({
 
 export function logRequests(logger: Logger): RequestHandler {
   return (request, response, next) => {
-    if (!logger.isLevelEnabled("debug")) return next();
     const began = performance.now();
     response.once("close", () => {
       const status = response.headersSent ? response.statusCode : undefined;
