@@ -5,7 +5,6 @@ import type { Request, Response } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { TooMany } from "../catalog/refusal.ts";
 import type { Grant } from "../catalog/tokens.ts";
-import type { Route } from "./route.ts";
 
 export interface Caps {
   /** For each token. */
@@ -14,6 +13,12 @@ export interface Caps {
   uploads: number;
   waits: number;
   bodySeconds: number;
+}
+
+/** What a route says of itself, as far as the limits depend on it. */
+interface Declared {
+  form?: unknown;
+  produces?: string;
 }
 
 export type Limits = ReturnType<typeof createLimits>;
@@ -52,7 +57,7 @@ export function createLimits({ requestsPerMinute, uploads, waits, bodySeconds }:
     bodySeconds,
 
     /** Refuses a request that is over a limit, before its body is read. */
-    async admit({ tenantId, token_id }: Grant, response: Response, route?: Route): Promise<void> {
+    async admit({ tenantId, token_id }: Grant, response: Response, route?: Declared): Promise<void> {
       const refusal = await countRequest(token_id ?? `tenant ${tenantId}`);
       if (refusal) throw refusal;
       if (route?.form) holdUpload(tenantId, response);
