@@ -10,6 +10,7 @@ import type { Tx } from "../catalog/database.ts";
 import { noteProgress, pause, resume, timeLeft } from "../catalog/deadlines.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
+import { countCall } from "../catalog/measurements.ts";
 
 import { stepsOf } from "../catalog/steps.ts";
 import { recordTurn } from "../catalog/turns.ts";
@@ -117,7 +118,10 @@ async function consult(services: Services, errand: Errand, analysis: Analysis, s
         model,
         signal,
         refusals: services.refusals,
-        record: (made) => inTenant((tx) => recordTurn(tx, { ...turn, ...made })),
+        record: (made) =>
+          inTenant((tx) => recordTurn(tx, { ...turn, ...made })).then(() =>
+            countCall(services.catalog, errand.backend, made),
+          ),
       }),
       () => inTenant((tx) => isWaitedFor(tx, machine, analysis.lane + Number(Date.now() - since > FAIR_SHARE_MS))),
     );

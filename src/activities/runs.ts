@@ -15,11 +15,13 @@ export function whileRunning<T>({ catalog }: Services, ref: RunRef, work: (tx: T
 }
 
 /** Ends a run unless it has ended, and says how it did end. */
-export function finishRun({ catalog }: Services, { tenantId, runId }: RunRef, ending: Ending): Promise<Ending> {
+export function finishRun({ catalog, logger }: Services, { tenantId, runId }: RunRef, ending: Ending): Promise<Ending> {
   return catalog.asTenant(tenantId, async (tx) => {
     const { kind, resource_id } = await getRun(tx, runId);
     const walked = kind === "sync" && ending.status === "failed" && resource_id && (await getResource(tx, resource_id));
-    await endRun(tx, runId, ending.status, (walked && walked.away && walked.problem) || ending.error);
+    const ended = await endRun(tx, runId, ending.status, (walked && walked.away && walked.problem) || ending.error);
+    if (ended && ending.status === "failed")
+      logger.info({ tenantId, runId, kind, resourceId: resource_id }, "a run failed");
     return { status: (await getRun(tx, runId)).status, error: ending.error };
   });
 }

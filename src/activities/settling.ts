@@ -48,6 +48,7 @@ export async function finish(services: Services, ref: AnalysisRef, ending: Endin
     if (ended.status === "failed" || ended.status === "gated") await postponeMiss(tx, feed.id);
     return ended;
   });
+  if (status === "failed") services.logger.info({ tenantId, analysisId }, "an analysis failed");
   await passSlots(services, tenantId);
   return { status, error };
 }

@@ -22,7 +22,7 @@ async function retrieve(services: Services, ref: RunRef, work: (run: Run, runnin
     await work(run, { tenantId: ref.tenantId, signal: cancellationSignal(), conclude });
   } catch (error) {
     if (!(isWorded(error) || error instanceof Refusal)) throw error;
-    if (error.cause) services.logger.warn({ err: error.cause, ...ref }, error.message);
+    if (error.cause) services.logger.warn({ err: error.cause, ...ref }, "the browser failed");
     await finishRun(services, ref, { status: "failed", error: error.message });
   }
 }

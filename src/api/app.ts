@@ -1,17 +1,14 @@
-import { promisify } from "node:util";
 import express, { type Express, type Request, type RequestHandler, type Response } from "express";
 import { notFound, Refusal, validated } from "../catalog/refusal.ts";
 import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
+import { readJson, timeBodies } from "./bodies.ts";
 import { errorHandler } from "./errors.ts";
 import { mcpHandler } from "./mcp.ts";
 import { openApiDocument } from "./openapi.ts";
+import { logRequests } from "./request-log.ts";
 import type { Call, Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import type { Services } from "./services.ts";
-
-// Room for a one-megabyte note whose every character is escaped. Any content type is taken, as `curl -d` sends its own.
-const json: RequestHandler = express.json({ limit: "8mb", type: () => true });
-const readJson = promisify(json);
 
 export function createApp(services: Services): Express {
   const app = express().disable("x-powered-by").disable("etag");
@@ -19,6 +16,8 @@ export function createApp(services: Services): Express {
     response.set("X-Content-Type-Options", "nosniff");
     next();
   });
+
+  app.use(logRequests(services.logger), timeBodies(services.limits.bodySeconds));
 
   app.get("/up", async (_request, response) => {
     await Promise.all([findGrant(services.catalog, ""), services.workflows.ping()]).catch(() => {
@@ -31,7 +30,7 @@ export function createApp(services: Services): Express {
   for (const route of ROUTES) app[route.method](route.path, handlerFor(services, route));
 
   app.use((request) => notFound(`route ${request.method} ${request.path}`));
-  app.use(errorHandler(services.logger));
+  app.use(errorHandler(services));
   return app;
 }
 
@@ -40,7 +39,8 @@ function handlerFor(services: Services, route: Route): RequestHandler {
     const closed = new AbortController();
     response.on("close", () => closed.abort());
     const grant = await authorize(services, request, route.scope);
-    if (route.body) await readJson(request, response);
+    await services.limits.admit(grant, response, route);
+    if (route.body) await readJson(response);
 
     const call: Call = {
       ...{ services, grant, request, response, signal: closed.signal },

@@ -22,6 +22,7 @@ export function mcpHandler(services: Services): RequestHandler {
   return async (request, response) => {
     requireOwnOrigin(request);
     const grant = await bearerOf(services, request);
+    await services.limits.admit(grant, response);
     if (request.method !== "POST") {
       const error = { code: -32_000, message: "Send requests with POST. There is no stream and no session." };
       return void response.status(405).set("Allow", "POST").json({ jsonrpc: "2.0", error, id: null });

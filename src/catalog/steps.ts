@@ -76,10 +76,11 @@ export interface SavedStep extends StepKey {
 
 const SAVED = sql`id, step_results.name, digest, basis, feed_id is not null as own, error is not null as failed`;
 
-/** Every run of a step on a feed's present bytes, newest first: its own, and those that it shares. */
+/** Every run of a step on a feed's present bytes, newest first: its own, and those that it shares, locked against pruning. */
 export async function savedSteps(tx: Tx, feed: FileFeed): Promise<SavedStep[]> {
   const { rows } = await sql<SavedStep>`
-    select ${SAVED} from step_results where feed_id is null and digest = ${feed.digest}
+    select * from (
+      select ${SAVED} from step_results where feed_id is null and digest = ${feed.digest} for key share) as shared
     union all
     select ${SAVED} from step_results
     where feed_id = ${feed.id} and finished_at > (select changed_at from feeds where id = ${feed.id})

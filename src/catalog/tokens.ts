@@ -17,6 +17,7 @@ export type Scope = (typeof SCOPES)[number];
 /** Whom a request acts for, and what it may do. */
 export interface Grant {
   tenantId: number;
+  token_id?: number;
   scopes: string[];
 }
 
@@ -29,7 +30,7 @@ const hashOf = (token: string) => createHash("sha256").update(token).digest("hex
 export function findGrant(catalog: Catalog, token: string): Promise<Grant | undefined> {
   return catalog.asOwner
     .selectFrom("tokens")
-    .select(["tenant_id as tenantId", "scopes"])
+    .select(["tenant_id as tenantId", "id as token_id", "scopes"])
     .where("hash", "=", hashOf(token))
     .executeTakeFirst();
 }

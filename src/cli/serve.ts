@@ -3,8 +3,9 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { createApp } from "../api/app.ts";
+import { createLimits } from "../api/rate.ts";
 import { MB } from "../analyzers/limits.ts";
 import { followProgress } from "../catalog/progress.ts";
 import { setOwnerToken } from "../catalog/tokens.ts";
@@ -17,6 +18,8 @@ import { createWatcher } from "../intake/watching.ts";
 import { banner } from "./banner.ts";
 import { connect, startServers } from "./connect.ts";
 import { createLifetime, type Lifetime } from "./lifetime.ts";
+import { startLogging } from "./logging.ts";
+import { capsIn } from "./operating.ts";
 import type { Settings } from "./settings.ts";
 import { startWorker } from "./worker.ts";
 
@@ -32,7 +35,7 @@ export const serve = (settings: Settings) => runUntilSignalled(settings, startSe
 export const work = (settings: Settings) => runUntilSignalled(settings, startWorkerAlone);
 
 async function runUntilSignalled(settings: Settings, start: Start): Promise<void> {
-  const logger = pino(pino.destination(2));
+  const logger = startLogging(settings.XIXO_LOG_LEVEL);
   const lifetime = createLifetime(logger);
   const signalled = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
@@ -84,7 +87,7 @@ async function startApi(settings: Settings, databaseUrl: string, intake: Intake,
   // A large upload takes as long as it takes. Only a connection that has gone quiet is dropped.
   const server = createServer(
     { requestTimeout: 0, headersTimeout: 60_000 },
-    createApp({ ...intake, progress, maxUploadBytes, logger }),
+    createApp({ ...intake, progress, maxUploadBytes, logger, limits: createLimits(capsIn(settings)) }),
   );
   server.setTimeout(6 * 60 * 1000);
   await once(server.listen(settings.PORT, settings.HOST), "listening");

@@ -3,6 +3,7 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { CannotStart } from "../embedded/processes.ts";
 import { backendIn } from "./backend.ts";
+import { operating } from "./operating.ts";
 import { stagingBucketIn } from "./staging.ts";
 
 const port = (usual: number) => z.coerce.number().int().min(1).max(65_535).default(usual);
@@ -19,6 +20,7 @@ const origins = list(
 );
 
 const environment = z.object({
+  ...operating.shape,
   HOST: z.string().default("127.0.0.1"),
   PORT: port(3000),
   XIXO_DATA_DIR: z

@@ -8,11 +8,14 @@ import { followEdges } from "../activities/following.ts";
 import { createActivities, createWebhookActivities, HEARTBEAT_MS } from "../activities/index.ts";
 import { sweep, sweepStaging } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
+import { foldMeasurements } from "../catalog/measurements.ts";
+import { prune } from "../catalog/pruning.ts";
 import { foldTallies } from "../catalog/tallies.ts";
 import { webhookQueueOf } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { temporalLog } from "./logging.ts";
 import { serveMachines } from "./machines.ts";
 import type { Settings } from "./settings.ts";
 
@@ -33,7 +36,7 @@ export async function startWorker(
 
   Runtime.install({
     shutdownSignals: [],
-    logger: new DefaultLogger("ERROR", ({ message, meta }) => logger.error(meta, message)),
+    logger: new DefaultLogger("ERROR", temporalLog(logger)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
   });
   const connection = await NativeConnection.connect({ address: addresses.temporal.address });
@@ -66,5 +69,7 @@ export async function startWorker(
   lifetime.every(2, () => startEmbedding(services));
   lifetime.every(10, () => foldTallies(intake.catalog));
   lifetime.every(60, () => fillDigests(services));
+  lifetime.every(60, () => foldMeasurements(intake.catalog));
+  lifetime.every(10, () => prune(intake.catalog, settings.XIXO_KEEP_DAYS));
   lifetime.every(10 * 60, () => sweepStaging(services));
 }

@@ -27,7 +27,7 @@ export async function startPostgres(folder: string): Promise<Server & { url: str
   const url = `postgres://xixo:${password}@127.0.0.1:${port}/postgres`;
   const { data, shell, options } = enter(cluster, account);
   // A sync adds thousands of rows in seconds. Planned on the old statistics, each look-up scans all of a tenant's.
-  const tuning = ["-c", "jit=off", "-c", "autovacuum_naptime=2"];
+  const tuning = ["-c", "jit=off", "-c", "autovacuum_naptime=2", "-c", "log_error_verbosity=terse"];
   const settings = ["-h", "127.0.0.1", "-p", String(port), "-k", "", ...tuning];
   // Its last holder is known to have ended, but Postgres would take a new process with the same id for it.
   await rm(join(cluster, "postmaster.pid"), { force: true });

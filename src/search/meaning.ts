@@ -1,6 +1,7 @@
 // Finds passages by meaning with no extension to Postgres: it scans the vectors' signs, and scores the nearest in full.
 import { sql } from "kysely";
 import { storable, type Tx } from "../catalog/database.ts";
+import { countCall } from "../catalog/measurements.ts";
 import type { Intake } from "../intake/services.ts";
 import { backendsOf, type Serving, serving } from "../models/backends.ts";
 import { ModelFailure } from "../models/calls.ts";
@@ -19,9 +20,17 @@ const RESCORED = 200;
 const BLIND = 40;
 const AFTER_EVERY_LANE = 1000;
 
-export function embeddingModel({ resources }: Intake, { resource, model }: Serving, signal: AbortSignal) {
+export function embeddingModel({ resources, catalog }: Intake, backend: Serving, signal: AbortSignal) {
+  const { resource, model } = backend;
   const { client, settings } = resources.connectAs(openaiCompatible, resource);
-  return createModel({ client, settings, model, signal, refusals: new Map(), record: () => Promise.resolve() });
+  return createModel({
+    client,
+    settings,
+    model,
+    signal,
+    refusals: new Map(),
+    record: (made) => countCall(catalog, backend, made),
+  });
 }
 
 async function embedderOf(tx: Tx): Promise<Serving | undefined> {

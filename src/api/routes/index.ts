@@ -9,6 +9,7 @@ import { eventRoutes } from "./events.ts";
 import { failureRoutes } from "./failures.ts";
 import { feedRoutes } from "./feeds.ts";
 import { gateRoutes } from "./gates.ts";
+import { metricRoutes } from "./metrics.ts";
 import { referenceRoutes } from "./references.ts";
 import { resourceRoutes } from "./resources.ts";
 import { ruleRoutes } from "./rules.ts";
@@ -39,4 +40,5 @@ export const ROUTES: Route[] = [
   ...webhookRoutes,
   ...gateRoutes,
   ...tenantRoutes,
+  ...metricRoutes,
 ];
