@@ -24,7 +24,7 @@ const DOWNLOADS = 8;
 
 /** Writes the database, the key, xixo's own stores and the staged files to one file, or to a new one in a folder. */
 export const backup = (settings: Settings, place: string) =>
-  runToEnd(async (lifetime, signal) => {
+  runToEnd(settings, async (lifetime, signal) => {
     const taken_at = new Date().toISOString();
     const target = await targetAt(resolve(place), taken_at);
     const url = await databaseOf(settings, lifetime);

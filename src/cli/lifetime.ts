@@ -1,7 +1,9 @@
 import type { Worker } from "@temporalio/worker";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { CannotStart } from "../embedded/processes.ts";
 import { Unreachable } from "../resources/source.ts";
+import { startLogging } from "./logging.ts";
+import type { Settings } from "./settings.ts";
 
 export type Lifetime = ReturnType<typeof createLifetime>;
 
@@ -11,10 +13,10 @@ const STOP_SECONDS = 30;
 type Work = (lifetime: Lifetime, signal: AbortSignal, logger: Logger) => Promise<void>;
 
 /** Runs a command until it has ended, failed or been told to stop, and then stops whatever it started. */
-async function runCommand(work: Work, staysUp: boolean): Promise<void> {
+async function runCommand(settings: Settings, work: Work, staysUp: boolean): Promise<void> {
   // Every file that xixo or one of its programs makes is its owner's alone.
   process.umask(0o077);
-  const logger = pino(pino.destination(2));
+  const logger = startLogging(settings.XIXO_LOG_LEVEL);
   const lifetime = createLifetime(logger);
   const stopping = new AbortController();
   const signalled = new Promise((resolve) => {
@@ -36,8 +38,8 @@ async function runCommand(work: Work, staysUp: boolean): Promise<void> {
   }
 }
 
-export const runUntilSignalled = (start: Work) => runCommand(start, true);
-export const runToEnd = (work: Work) => runCommand(work, false);
+export const runUntilSignalled = (settings: Settings, start: Work) => runCommand(settings, start, true);
+export const runToEnd = (settings: Settings, work: Work) => runCommand(settings, work, false);
 
 /** Keeps track of what has been started, so that it is stopped in reverse order however the service ends. */
 function createLifetime(logger: Logger) {

@@ -28,7 +28,7 @@ const PG_RESTORE = ["--single-transaction", "--no-owner", "--no-comments", "--no
 
 /** Restores a backup into an empty data folder and database, with its files wherever the settings say. */
 export const restore = (settings: Settings, file: string) =>
-  runToEnd(async (lifetime, signal) => {
+  runToEnd(settings, async (lifetime, signal) => {
     await requireEmpty(settings.XIXO_DATA_DIR);
     const about = await verified(file, signal);
     await pendingAfter(about.migrations, "The backup");

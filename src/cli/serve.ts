@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { createApp } from "../api/app.ts";
+import { createLimits } from "../api/rate.ts";
 import { MB } from "../analyzers/limits.ts";
 import { attachedFolders } from "../catalog/instance.ts";
 import { followProgress } from "../catalog/progress.ts";
@@ -18,16 +19,17 @@ import { banner } from "./banner.ts";
 import { recordAddress } from "./client/address.ts";
 import { connect, startServers } from "./connect.ts";
 import { type Lifetime, runUntilSignalled } from "./lifetime.ts";
+import { capsIn } from "./operating.ts";
 import type { Settings } from "./settings.ts";
 import { startWorker } from "./worker.ts";
 
 /** Runs the API and, unless told not to, a worker, with the servers that they need. */
 export const serve = (settings: Settings, { worker = true } = {}) =>
-  runUntilSignalled((lifetime, _, logger) => startService(settings, worker, lifetime, logger));
+  runUntilSignalled(settings, (lifetime, _, logger) => startService(settings, worker, lifetime, logger));
 
 /** Runs a worker for a service, on its host or another. */
 export const work = (settings: Settings) =>
-  runUntilSignalled((lifetime, _, logger) => startWorkerAlone(settings, lifetime, logger));
+  runUntilSignalled(settings, (lifetime, _, logger) => startWorkerAlone(settings, lifetime, logger));
 
 function requireOutsideServers({ DATABASE_URL, TEMPORAL_ADDRESS }: Settings): void {
   if (DATABASE_URL && TEMPORAL_ADDRESS) return;
@@ -83,7 +85,7 @@ async function startApi(settings: Settings, databaseUrl: string, intake: Intake,
   // A large upload takes as long as it takes. Only a connection that has gone quiet is dropped.
   const server = createServer(
     { requestTimeout: 0, headersTimeout: 60_000 },
-    createApp({ ...intake, progress, maxUploadBytes, logger }),
+    createApp({ ...intake, progress, maxUploadBytes, logger, limits: createLimits(capsIn(settings)) }),
   );
   server.setTimeout(6 * 60 * 1000);
   await once(server.listen(settings.PORT, settings.HOST), "listening");

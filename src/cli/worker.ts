@@ -9,12 +9,15 @@ import { createActivities, createWebhookActivities, HEARTBEAT_MS } from "../acti
 import type { Services } from "../activities/services.ts";
 import { sweep } from "../activities/sweep.ts";
 import { reportAlive } from "../catalog/deadlines.ts";
+import { foldMeasurements } from "../catalog/measurements.ts";
+import { prune } from "../catalog/pruning.ts";
 import { foldTallies } from "../catalog/tallies.ts";
 import { openSessionLocks } from "../catalog/session-locks.ts";
 import { webhookQueueOf } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Addresses } from "./connect.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { temporalLog } from "./logging.ts";
 import { serveMachines } from "./machines.ts";
 import type { Settings } from "./settings.ts";
 
@@ -35,7 +38,7 @@ export async function startWorker(
 
   Runtime.install({
     shutdownSignals: [],
-    logger: new DefaultLogger("ERROR", ({ message, meta }) => logger.error(meta, message)),
+    logger: new DefaultLogger("ERROR", temporalLog(logger)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
   });
   const connection = await NativeConnection.connect({
@@ -79,5 +82,7 @@ export async function startWorker(
   chore(5, catchUp);
   chore(2, startEmbedding);
   chore(10, ({ catalog }) => foldTallies(catalog));
+  chore(10, ({ catalog }) => prune(catalog, settings.XIXO_KEEP_DAYS));
+  chore(60, ({ catalog }) => foldMeasurements(catalog));
   chore(60, fillDigests);
 }
