@@ -12,7 +12,7 @@ import { evidenceFrom } from "../agent/evidence.ts";
 import { spool } from "../analyzers/spool.ts";
 import { type Analysis, updateAnalysis } from "../catalog/analyses.ts";
 import { NOW, storable, toJson, type Tx } from "../catalog/database.ts";
-import { timeLeft } from "../catalog/deadlines.ts";
+import { extendDeadline, timeLeft, USUAL_ASK_SECONDS } from "../catalog/deadlines.ts";
 import { inferEdges } from "../catalog/edges.ts";
 import { type Exchange, exchangesOf, titledFeeds, updateExchange } from "../catalog/exchanges.ts";
 import { log } from "../catalog/log.ts";
@@ -84,7 +84,10 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
   if (saved && !saved.findings.wantsWeb) return saved;
   const own = { analysisId: analysis.id, feedId: analysis.feed_id, notes: [] };
   if (saved) {
-    await whileOpen(services, ref, (tx) => log(tx, analysis.id, "handed over to the web, without the evidence"));
+    await whileOpen(services, ref, async (tx) => {
+      await extendDeadline(tx, analysis.id, settings.ask_seconds ?? USUAL_ASK_SECONDS);
+      await log(tx, analysis.id, "handed over to the web, without the evidence");
+    });
     return askTheWeb(asked, own);
   }
 
@@ -119,6 +122,7 @@ async function saveAnswer(
   const said = storable(answer.said ?? "");
   await updateExchange(tx, exchange.id, {
     answer: said,
+    error: null,
     source,
     drew_on: toJson(drew_on),
     unverified: answer.unverified,

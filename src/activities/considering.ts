@@ -9,7 +9,7 @@ import { dropEarlierAgentEdges } from "../catalog/edges.ts";
 import { hasBytes } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { saveOwnStep, type StepRun } from "../catalog/steps.ts";
-import type { Scope } from "../catalog/tokens.ts";
+import { FEED_GRANT } from "../catalog/tokens.ts";
 import { USUAL_TURNS } from "../intake/addresses.ts";
 import { answererOf, NO_ANSWERER } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
@@ -17,7 +17,6 @@ import type { ErrandFinder, Standing } from "./errand.ts";
 import { whileOpen } from "./services.ts";
 
 export const AGENT = "agent";
-const FEED_GRANT: Scope[] = ["xixo:catalog:read", "xixo:catalog:write", "xixo:web:read", "xixo:resources:read"];
 
 export const nextTurn: ErrandFinder = async (services, standing) => {
   const { ref, analysis, feed, backends, had } = standing;

@@ -2,7 +2,13 @@ import { activityInfo } from "@temporalio/activity";
 import { typeToReadAs } from "../analyzers/content-types.ts";
 import { analyzerFor, stepsFor } from "../analyzers/index.ts";
 import { MAX_DEPTH } from "../analyzers/limits.ts";
-import { type Analysis, disownUnfinishedChildren, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
+import {
+  type Analysis,
+  disownUnfinishedChildren,
+  isLastWord,
+  supersedeEdgeAnalyses,
+  updateAnalysis,
+} from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { queueDeadline } from "../catalog/deadlines.ts";
 import type { FileFeed } from "../catalog/feeds.ts";
@@ -67,8 +73,9 @@ async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Pr
   const run_id = activityInfo().workflowExecution?.runId;
   if (analysis.run_id === run_id) return analysis;
   if (analysis.run_id === null) return updateAnalysis(tx, id, { run_id, workflow: "open" });
-  if ((await newestAnalysisOf(tx, feed_id))?.id !== id) return analysis;
+  if (!(await isLastWord(tx, analysis))) return analysis;
 
+  await supersedeEdgeAnalyses(tx, [feed_id]);
   await forgetFailedSteps(tx, id);
   await disownUnfinishedChildren(tx, id);
   await log(tx, id, "started again from Temporal");

@@ -1,11 +1,13 @@
 // What one rule does to one feed, in an analysis or in a run. The caller holds the feed's lock and the rules.
 import { isDeepStrictEqual } from "node:util";
+import { sql } from "kysely";
 import { toJson, type Tx } from "../catalog/database.ts";
 import { queueDelivery } from "../catalog/deliveries.ts";
 import { inferEdges } from "../catalog/edges.ts";
 import { pathMeets } from "../catalog/rule-conditions.ts";
 import { type RuleSubject, ruleSubjects, textMeets } from "../catalog/rule-subjects.ts";
 import { connectable, type Rule, ruleStep } from "../catalog/rules.ts";
+import { markStale } from "../catalog/stale.ts";
 import { tagFeeds, tagKey } from "../catalog/tags.ts";
 import { parseQuery, toTsquery } from "../search/query.ts";
 
@@ -35,12 +37,16 @@ export function edgesBy(rule: Rule, { edges }: RuleSubject) {
 export async function setEdges(tx: Tx, feed: RuleSubject, rule: Rule, matched: boolean): Promise<RuleSubject> {
   const tags = matched ? rule.tags.toSorted() : [];
   const others = matched ? rule.connect.filter((id) => id !== feed.id) : [];
-  const connected =
-    others.length > 0 ? (await connectable(tx, others).forKeyShare().execute()).map(({ id }) => id) : [];
   const had = edgesBy(rule, feed);
-  if (isDeepStrictEqual(had, { tags, connected })) return feed;
+  const present = async () => (others.length > 0 ? await connectable(tx, others).execute() : []).map(({ id }) => id);
+  if (isDeepStrictEqual(had, { tags, connected: await present() })) return feed;
 
-  await inferEdges(tx, feed.id, ruleStep(rule), [...connected, ...(await tagFeeds(tx, tags))]);
+  // Forgetting a feed takes the lock on tags too, so one that is present after this stays until the commit.
+  const tagIds = await tagFeeds(tx, tags);
+  const connected = await present();
+  await inferEdges(tx, feed.id, ruleStep(rule), [...connected, ...tagIds]);
+  const changed = [...had.connected, ...connected];
+  if (changed.length > 0) await markStale(tx, sql`select distinct unnest(${changed}::bigint[])`);
   const [after = feed] = await ruleSubjects(tx, [feed.id]);
   return isDeepStrictEqual(had, edgesBy(rule, after)) ? feed : after;
 }

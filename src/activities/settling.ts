@@ -1,5 +1,5 @@
 import { activityInfo } from "@temporalio/activity";
-import { abandonChildren, endAnalysis, findAnalysis, newestAnalysisOf, updateAnalysis } from "../catalog/analyses.ts";
+import { abandonChildren, endAnalysis, findAnalysis, isLastWord, updateAnalysis } from "../catalog/analyses.ts";
 import { NOW } from "../catalog/database.ts";
 import { inferEdges } from "../catalog/edges.ts";
 import { contentTypeFeed, deleteChildren } from "../catalog/feeds.ts";
@@ -62,7 +62,7 @@ export async function finishOrStartOver(services: Services, ref: AnalysisRef, en
   const isReset = await services.catalog.asTenant(ref.tenantId, async (tx) => {
     const analysis = await findAnalysis(tx, ref.analysisId);
     if (!analysis?.run_id || analysis.run_id === run_id) return false;
-    if (analysis.workflow === "closed") return (await newestAnalysisOf(tx, analysis.feed_id))?.id === analysis.id;
+    if (analysis.workflow === "closed") return isLastWord(tx, analysis);
     await updateAnalysis(tx, analysis.id, { run_id });
     return false;
   });

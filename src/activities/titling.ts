@@ -11,6 +11,7 @@ import type { Prompt } from "../models/model.ts";
 import { FENCE_RULE, fenced, tokensIn, within } from "../models/prompts.ts";
 import type { Summary } from "../models/steps/summary.ts";
 import { indexFeed } from "../search/indexing.ts";
+import { ANSWER } from "./asking.ts";
 import type { ErrandFinder } from "./errand.ts";
 import { whileOpen } from "./services.ts";
 
@@ -43,7 +44,8 @@ function promptFor(conversation: string): Prompt {
 
 export const nextTitling: ErrandFinder = async (services, { tx, ref, analysis, feed, backends, had }) => {
   const backend = answererOf(backends, "ask");
-  if (!backend || analysis.status !== "done" || had.some(({ name }) => name === SUMMARY)) return undefined;
+  const isAnswered = had.some(({ name, error }) => name === ANSWER && !error);
+  if (!backend || !isAnswered || had.some(({ name }) => name === SUMMARY)) return undefined;
   const exchanges = await exchangesOf(tx, feed.id);
   // The analysis of a later question will sum up this one too.
   if (exchanges.at(-1)?.analysis_id !== analysis.id) return undefined;

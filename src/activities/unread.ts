@@ -1,17 +1,15 @@
 // The plan of an analysis that reads no bytes: an ask, an address's run, or one that an edge has caused.
 import { type Analysis, endAnalysis, updateAnalysis } from "../catalog/analyses.ts";
 import { NOW, type Tx } from "../catalog/database.ts";
-import { allowTime } from "../catalog/deadlines.ts";
+import { allowTime, USUAL_ASK_SECONDS } from "../catalog/deadlines.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { isClosed, whyGated } from "../catalog/gates.ts";
 import { log } from "../catalog/log.ts";
-import { feedResults, reuseStep } from "../catalog/steps.ts";
+
 import { answererOf, backendsOf } from "../models/backends.ts";
 import type { Services } from "./services.ts";
 
 export type Unread = { kind: "prompt" } | { kind: "edge"; waitMs: number } | { kind: "gated" };
-
-const USUAL_ASK_SECONDS = 120;
 
 export async function planUnread(services: Services, tx: Tx, analysis: Analysis, feed: Feed): Promise<Unread> {
   const { id, cause, created_at } = analysis;
@@ -22,7 +20,6 @@ export async function planUnread(services: Services, tx: Tx, analysis: Analysis,
   await updateAnalysis(tx, id, { started_at: analysis.started_at ?? NOW, deadline_at: null });
 
   if (cause === "edge") {
-    for (const result of await feedResults(tx, feed.id).execute()) await reuseStep(tx, analysis, result);
     await log(tx, id, "waiting for more edges, and then telling search of its neighbours");
     return { kind: "edge", waitMs: created_at.getTime() + services.edgeSeconds * 1000 - Date.now() };
   }

@@ -28,7 +28,10 @@ function numbersIn(text: string) {
       typed,
       readings: readings.map((notation) => notation.plain(joined)),
       // A date such as 5.3.2024, or a row's cells such as 12,250,7, is several numbers.
-      parts: [...typed.split(/\D/), ...typed.split(/[^\d.]/).filter((part) => /^\d+\.\d+$/.test(part))],
+      parts:
+        readings.length > 0
+          ? []
+          : [...typed.split(/\D/), ...typed.split(/[^\d.]/).filter((part) => /^\d+\.\d+$/.test(part))],
       scale: SCALES.find(([word]) => word.test(after))?.[1] ?? 0,
     };
   });

@@ -28,6 +28,12 @@ export const getAnalysis = async (tx: Tx, id: number) => (await findAnalysis(tx,
 export const newestAnalysisOf = (tx: Tx, feedId: number) =>
   analyses(tx).where("feed_id", "=", feedId).orderBy("id", "desc").limit(1).executeTakeFirst();
 
+/** Whether the feed has had no analysis since, besides those that only followed an edge. */
+export async function isLastWord(tx: Tx, { id, feed_id }: Analysis): Promise<boolean> {
+  const later = analyses(tx).where("feed_id", "=", feed_id).where("id", ">", id).where("cause", "<>", "edge");
+  return (await later.limit(1).executeTakeFirst()) === undefined;
+}
+
 export const childAnalysisOf = (tx: Tx, parentId: number, feedId: number) =>
   analyses(tx).where("parent_id", "=", parentId).where("feed_id", "=", feedId).executeTakeFirst();
 
@@ -52,10 +58,10 @@ export async function queueAnalyses(
   cause: Cause,
   queueSeconds: number,
 ): Promise<number> {
-  await sql`
-    update analyses set status = 'cancelled', error = ${SUPERSEDED}, finished_at = now()
-    where feed_id = any(${feeds.map(({ feed_id }) => feed_id)}) and cause = 'edge' and status in ('queued', 'running')
-  `.execute(tx);
+  await supersedeEdgeAnalyses(
+    tx,
+    feeds.map(({ feed_id }) => feed_id),
+  );
   // The lock passes over a feed that is being forgotten.
   const { numAffectedRows } = await sql`
     insert into analyses (feed_id, lane, cause, slot, deadline_at, synced_from)
@@ -100,4 +106,12 @@ export async function disownUnfinishedChildren(tx: Tx, parentId: number): Promis
     .where("parent_id", "=", parentId)
     .where("status", "not in", [...OPEN, "done"])
     .execute();
+}
+
+/** The sweep stops their workflows. */
+export async function supersedeEdgeAnalyses(tx: Tx, feedIds: number[]): Promise<void> {
+  await sql`
+    update analyses set status = 'cancelled', error = ${SUPERSEDED}, finished_at = now()
+    where feed_id = any(${feedIds}) and cause = 'edge' and status in ('queued', 'running')
+  `.execute(tx);
 }

@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import type { Catalog, Tx } from "./database.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 10 * 60;
+export const USUAL_ASK_SECONDS = 120;
 export const DAY_SECONDS = 24 * 60 * 60;
 /** Workers report every few seconds, so a longer silence was an outage. */
 const LONGEST_SILENCE_SECONDS = 15;

@@ -49,11 +49,20 @@ export function analysesMatching(filter: AnalysisFilter): Expression<SqlBool> {
   ]);
 }
 
-/** The feeds that have a matching analysis. */
-export function feedsAnalyzed(tx: Tx, filter: AnalysisFilter) {
-  const theirs = tx.selectFrom("analyses").select("feed_id").where(analysesMatching(filter));
-  return tx.selectFrom("feeds").select(["id", "mime"]).where("id", "in", theirs).orderBy("id").execute();
-}
+/** The feeds that have a matching analysis and no other work open, each with the newest that matches. */
+export const feedsAnalyzed = (tx: Tx, filter: AnalysisFilter) =>
+  tx
+    .selectFrom("analyses")
+    .innerJoin("feeds", "feeds.id", "feed_id")
+    .select(["feeds.id", "mime", sql<number>`max(analyses.id)`.as("analysis_id")])
+    .where(analysesMatching(filter))
+    .where(
+      sql<boolean>`not exists (
+      select from analyses as open where feed_id = feeds.id and status in ('queued', 'running') and cause <> 'edge')`,
+    )
+    .groupBy("feeds.id")
+    .orderBy("feeds.id")
+    .execute();
 
 const ENDED = STATUSES.filter((status) => !OPEN.includes(status));
 

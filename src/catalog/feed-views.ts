@@ -62,7 +62,7 @@ const views = (tx: Tx) =>
         .whereRef("feed_id", "=", "feeds.id")
         .orderBy(sql`role <> 'original', role`),
     ).as("references"),
-    lastAnalysis(feeds, SETTLED).as("analysis_id"),
+    lastAnalysis(feeds, SETTLED).where("cause", "<>", "edge").as("analysis_id"),
     lastAnalysis(feeds, OPEN).as("open_analysis_id"),
   ]);
 

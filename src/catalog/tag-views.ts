@@ -5,7 +5,8 @@ import type { Paging } from "./paging.ts";
 import { tagKey } from "./tags.ts";
 
 const tags = (tx: Tx) => tx.selectFrom("feeds").where("type", "=", "xixo:tag");
-const COUNT = sql<number>`(select count(distinct feed_id) from edges where other_id = feeds.id)`.as("count");
+const COUNT =
+  sql<number>`(select coalesce(sum(count), 0) from tallies where facet = 'tag' and value = feeds.id::text)`.as("count");
 
 export const viewTag = (tx: Tx, id: number) =>
   tags(tx).select(["id", "key as name", COUNT]).where("id", "=", id).executeTakeFirstOrThrow();

@@ -14,6 +14,9 @@ export const SCOPES = [
 
 export type Scope = (typeof SCOPES)[number];
 
+/** What the agent may do in a feed's analysis. */
+export const FEED_GRANT: Scope[] = ["xixo:catalog:read", "xixo:catalog:write", "xixo:web:read", "xixo:resources:read"];
+
 /** Whom a request acts for, and what it may do. */
 export interface Grant {
   tenantId: number;

@@ -44,6 +44,7 @@ export async function changeAddress(tx: Tx, feedId: number, { key, schedule, ...
   await lockFeed(tx, feedId);
   if (key) await claimKey(tx, key, feedId).then(() => updateFeed(tx, feedId, { key }));
   await updateAddress(tx, feedId, { ...changes, schedule: schedule && toJson(schedule) });
+  return feedId;
 }
 
 /** What an address's schedule does when it comes due. A run that is still open serves. */

@@ -1,8 +1,9 @@
-import { createAnalysis, endAnalysis, isOpen, newestAnalysisOf, SUPERSEDED } from "../catalog/analyses.ts";
+import { createAnalysis, endAnalysis, getAnalysis, isOpen, newestAnalysisOf, SUPERSEDED } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
 import { exchangesOf, isAsked, updateExchange } from "../catalog/exchanges.ts";
 import { lockFeed } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
+import { reuseStep, stepsOf } from "../catalog/steps.ts";
 import type { Cause } from "../catalog/tables.ts";
 import { requireAnswerer } from "../models/backends.ts";
 import { type AnalysisRef, URGENT_LANE } from "./contract.ts";
@@ -32,7 +33,13 @@ export async function openAnalysis(
 }
 
 /** Analyzes a feed again and returns the analysis's id. An open one serves, unless it is bulk work or steps are forced. */
-export async function analyzeFeed(intake: Intake, tenantId: number, feedId: number, forced: string[]): Promise<number> {
+export async function analyzeFeed(
+  intake: Intake,
+  tenantId: number,
+  feedId: number,
+  forced: string[],
+  replayed?: number,
+): Promise<number> {
   const opened = await intake.catalog.asTenant(tenantId, async (tx) => {
     const feed = await lockFeed(tx, feedId);
     if (feed.type === "xixo:address") await requireAnswerer(tx, "agent");
@@ -41,17 +48,27 @@ export async function analyzeFeed(intake: Intake, tenantId: number, feedId: numb
     const newest = await newestAnalysisOf(tx, feedId);
     if (newest && isOpen(newest) && newest.lane === URGENT_LANE && forced.length === 0)
       return { id: newest.id, launch: undefined };
-    return isAsked(feed) ? askAgain(intake, tx, feedId) : openAnalysis(intake, tx, feedId, { cause: "manual", forced });
+    return isAsked(feed)
+      ? askAgain(intake, tx, feedId, replayed)
+      : openAnalysis(intake, tx, feedId, { cause: "manual", forced });
   });
   await opened.launch?.();
   return opened.id;
 }
 
-/** The note's last answer stands until the new one is saved. */
-async function askAgain(intake: Intake, tx: Tx, feedId: number) {
+/**
+ * Asks the question of a replayed analysis again, or else the note's last. The old answer stands until the new one is
+ * saved, and a replay keeps it if it was only the title that failed.
+ */
+async function askAgain(intake: Intake, tx: Tx, feedId: number, replayed?: number) {
   const opened = await openAnalysis(intake, tx, feedId, { cause: "ask" });
-  const last = (await exchangesOf(tx, feedId)).at(-1);
-  if (last) await updateExchange(tx, last.id, { analysis_id: opened.id, error: null });
+  const exchanges = await exchangesOf(tx, feedId);
+  const exchange = exchanges.find(({ analysis_id }) => analysis_id === replayed) ?? exchanges.at(-1);
+  if (exchange) await updateExchange(tx, exchange.id, { analysis_id: opened.id, error: null });
+  if (exchange && exchange.analysis_id === replayed) {
+    const saved = (await stepsOf(tx, replayed)).filter(({ error }) => !error);
+    for (const step of saved) await reuseStep(tx, await getAnalysis(tx, opened.id), step);
+  }
   return opened;
 }
 

@@ -1,4 +1,4 @@
-import { type Analysis, getAnalysis, newestAnalysisOf } from "../catalog/analyses.ts";
+import { type Analysis, getAnalysis, isLastWord } from "../catalog/analyses.ts";
 import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
@@ -45,7 +45,8 @@ async function move(intake: Intake, ref: AnalysisRef, choice: Choice): Promise<v
     const analysis = await getAnalysis(tx, ref.analysisId);
     const feed = await lockFeed(tx, analysis.feed_id);
     const { staged, path } = feed;
-    if (!staged || !path || !hasBytes(feed) || (await newestAnalysisOf(tx, feed.id))?.id !== analysis.id) return {};
+    if (!staged || !path || !hasBytes(feed) || analysis.cause === "edge" || !(await isLastWord(tx, analysis)))
+      return {};
 
     try {
       const result = await place(intake, tx, { ...feed, staged, path }, choice);

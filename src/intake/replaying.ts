@@ -20,9 +20,9 @@ export async function replayAnalyses(intake: Intake, tenantId: number, filter: A
   await passSlots(intake, tenantId);
 
   // Questions and addresses are few, and have no file to queue for.
-  for (const { id } of feeds.filter(({ mime }) => !mime)) {
+  for (const { id, analysis_id } of feeds.filter(({ mime }) => !mime)) {
     try {
-      await analyzeFeed(intake, tenantId, id, []);
+      await analyzeFeed(intake, tenantId, id, [], analysis_id);
       queued++;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

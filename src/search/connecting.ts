@@ -3,7 +3,7 @@ import type { Tx } from "../catalog/database.ts";
 import { addEdges, removeEdges } from "../catalog/edges.ts";
 import { getFeed, lockFeeds } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { tagFeeds, tagKey, tagsAmong } from "../catalog/tags.ts";
+import { MAX_TAG, tagFeeds, tagKey, tagsAmong } from "../catalog/tags.ts";
 import { FIRST_LANE } from "../models/lanes.ts";
 import { indexFeed } from "./indexing.ts";
 
@@ -14,8 +14,6 @@ interface Connections {
   feeds?: number[];
   remove?: boolean;
 }
-
-const MAX_TAG = 100;
 
 function refuse(message: string): never {
   throw new Refusal("invalid", "cannot_connect", message);

@@ -5,7 +5,9 @@ import type { Tx } from "../catalog/database.ts";
 import { IS_ASKED } from "../catalog/exchanges.ts";
 import { PATH } from "../catalog/feed-views.ts";
 import { TEXT_STEPS } from "../catalog/text.ts";
+import { NOT_MOVED } from "./matching.ts";
 import { parseQuery, toTsquery } from "./query.ts";
+import { wordsOf } from "./words.ts";
 
 export interface Lead {
   feed_id: number;
@@ -16,41 +18,44 @@ export interface Lead {
 }
 
 const STOPWORDS = new Set([...eng, "when", "why", "does", "do", "please", "tell", "show", "find", "s"]);
-/** A word in more passages than this says little, and is not followed into all of them. */
-const COMMON = 500;
+/** A word is followed into this many of the newest passages. One that is in more says little. */
+const FOLLOWED = 20_000;
 const FEEDS = 8;
 const PASSAGES_EACH = 4;
 
 /** An earlier answer is no evidence: an error in it would confirm itself. */
-const IS_SOURCE = sql`feeds.type in ('xixo:file', 'xixo:note') and not ${IS_ASKED}`;
+const IS_SOURCE = sql`feeds.type in ('xixo:file', 'xixo:note') and not ${IS_ASKED} and ${NOT_MOVED}`;
+
+const segmenter = new Intl.Segmenter("und", { granularity: "word" });
+const spaced = (run: string) => Array.from(segmenter.segment(run), ({ segment }) => ` ${segment} `).join("");
+
+/** The longest first, since a long question has more than a query takes. */
+export function keyWordsOf(question: string): string[] {
+  const words = question
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]+/gu, spaced)
+    // A Korean noun ends in a particle, which is another in the answer.
+    .replace(/(\p{sc=Hangul}{2,})\p{sc=Hangul}/gu, "$& $1")
+    .split(/[\s"“”„，。？！、]+/)
+    .filter((typed) => !wordsOf(typed).every(({ folded }) => STOPWORDS.has(folded)));
+  return [...new Set(words)].sort((a, b) => b.length - a.length);
+}
 
 /** The passages that hold the most of a question's words, where a rare word counts for more. Best first. */
 export async function passagesByWords(tx: Tx, question: string): Promise<number[]> {
-  const terms = parseQuery(question, { prefix: false }).filter(
-    ({ words }) => !words.every((word) => STOPWORDS.has(word)),
-  );
-  const queries = [...new Set(terms.map(toTsquery))];
+  const queries = [...new Set(parseQuery(keyWordsOf(question).join(" "), { prefix: false }).map(toTsquery))];
   const { rows } = await sql<{ id: number }>`
-    with found as (
-      select query, array(select id from matching_passages(query) limit ${COMMON}) as ids
-      from unnest(${queries}::tsquery[]) as query
-    ), terms as (
-      select query, ln(1 + 2.0 * ${COMMON} / cardinality(ids)) as weight from found where cardinality(ids) > 0
-    ), candidates as (
-      select unnest(ids) as id from found
-      union
-      (select id from matching_passages((
-        select string_agg('(' || query::text || ')', ' & ')::tsquery from found where cardinality(ids) = ${COMMON}))
-       limit ${COMMON})
+    with hits as (
+      select found.*, ln(1 + 2.0 * ${FOLLOWED} / count(*) over (partition by number))::real as worth
+      from unnest(${queries}::tsquery[]) with ordinality as term (query, number),
+        lateral (select * from matching_passages(query) where weight <> 'D' order by id desc limit ${FOLLOWED}) as found
+    ), passage as (
+      select id, feed_id, weight, sum(worth) as worth from hits group by 1, 2, 3
+    ), best as (
+      select id, feed_id, worth + 0.5 * sum(worth * (weight = 'A')::int) over (partition by feed_id) as worth
+      from passage order by 3 desc, id desc limit 1000
     )
-    select passages.id from candidates join passages using (id)
-    join feeds on feeds.id = feed_id and ${IS_SOURCE}
-    join passages as heading on heading.feed_id = feeds.id and heading.weight = 'A'
-    join terms on passages.words @@ query or heading.words @@ query
-    where passages.weight <> 'D'
-    group by passages.id
-    order by sum(terms.weight * ((passages.words @@ query)::int + 0.5 * (heading.words @@ query)::int)) desc, passages.id desc
-    limit 100`.execute(tx);
+    select best.id from best join feeds on feeds.id = feed_id and ${IS_SOURCE}
+    order by worth desc, best.id desc limit 100`.execute(tx);
   return rows.map(({ id }) => id);
 }
 

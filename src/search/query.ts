@@ -29,7 +29,7 @@ export function parseQuery(query: string, { prefix = true } = {}): Term[] {
     const term = { typed, quoted, words: words.map(({ folded }) => folded) };
     if (quoted) return { ...term, spellings: [words.map(({ folded }) => ({ whole: folded }))] };
     const joined = joinedAt(typed, words, 0).filter(({ end }) => end === words.at(-1)?.end);
-    const spellings = [words, ...joined.map((word) => [word])].map((spelling) =>
+    const spellings = [words, ...joined.map((word) => [word]), ...withoutClitic(typed)].map((spelling) =>
       spelling.map(({ folded }, at) => {
         const isBeingTyped = prefix && index === terms.length - 1 && at === spelling.length - 1 && folded.length > 1;
         return { whole: stemOf(folded), ...(isBeingTyped && { prefix: folded }) };
@@ -37,6 +37,12 @@ export function parseQuery(query: string, { prefix = true } = {}): Term[] {
     );
     return { ...term, spellings };
   });
+}
+
+/** Acme's is also found as Acme, and l'assurance as assurance. */
+function withoutClitic(typed: string) {
+  const bare = typed.replace(/^(?:[cdjlmnst]|qu)['’](?=\p{L}{3})|(?<=\p{L}{3})['’]s\b/giu, "");
+  return bare === typed ? [] : [wordsOf(bare).slice(0, MAX_WORDS)];
 }
 
 const lexemes = ({ whole, prefix }: Wanted) => (prefix ? `('${whole}' | '${prefix}':*)` : `'${whole}'`);

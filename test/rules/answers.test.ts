@@ -4,6 +4,8 @@ import fc from "fast-check";
 import { tidyCitations } from "../../src/agent/citations.ts";
 import { unfoundedFigures } from "../../src/agent/figures.ts";
 import { calendarsOf, schedule } from "../../src/intake/schedules.ts";
+import { keyWordsOf } from "../../src/search/evidence.ts";
+import { parseQuery, toTsquery } from "../../src/search/query.ts";
 
 test.each([
   ["It comes to 1,234,567.50.", '{"value":1234567.5}', []],
@@ -15,6 +17,7 @@ test.each([
   ["The fee is 250.", "Oslo,12,250,7", []],
   ["合計は１２００円です。", "1,200", []],
   ["It is 1,234,568.50.", "1234567.5", ["1,234,568.50"]],
+  ["You owe 500, or 75.", "Balance 12,500.75", ["500", "75"]],
   ["It is 350.", "100 and 250", ["350"]],
   ["It is 12.", "[feed 12] says nothing", ["12"]],
   ["It is 12.50.", "12 and 50", ["12.50"]],
@@ -76,4 +79,19 @@ test.each([
   [{}, "either"],
 ])("the schedule %j is refused", (given, why) => {
   expect(schedule.safeParse(given).error?.issues).toMatchObject([{ message: expect.stringContaining(why) }]);
+});
+
+test.each([
+  ["Could you please tell me what the marina charged?", ["charged?", "marina"]],
+  ["码头的费用是多少？", expect.arrayContaining(["码头", "费用"])],
+  ["부두의 요금은?", expect.arrayContaining(["부두", "요금"])],
+])("the key words of %j are its own", (question, words) => {
+  expect(keyWordsOf(question)).toEqual(words);
+});
+
+test.each([
+  ["Acme's", "'acm'"],
+  ["l’assurance", "'assur'"],
+])("%s is also looked for as %s", (typed, stem) => {
+  expect(parseQuery(typed, { prefix: false }).map(toTsquery)[0]).toContain(`| ${stem})`);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { ALLOW_LOOPBACK, withBackend } from "../support/backends.ts";
+import { clientFor } from "../support/client.ts";
 import { failure, toolCall } from "../support/model-server.ts";
 import { until, useService } from "../support/service.ts";
 import { settled } from "../support/folders.ts";
@@ -174,6 +175,15 @@ describe("a question", () => {
       "done",
       "cancelled",
     ]);
+
+    script("Quite sure.");
+    const [, failed] = (await api.get(`/asks/${feed_id}`)).exchanges;
+    await api.ended(await api.post(`/analyses/${failed.analysis_id}/replay`));
+    expect((await api.get(`/asks/${feed_id}`)).exchanges).toMatchObject([
+      {},
+      { answer: "Quite sure.", error: null },
+      { answer: null },
+    ]);
   });
 });
 
@@ -184,6 +194,9 @@ test("an address runs by hand within its turns, and on a Temporal Schedule that 
   expect(address).toMatchObject({ key: "/bills", schedule: { time_zone: "Europe/Oslo" }, paused: false, answer: null });
   expect((await api.call("POST", "/addresses", { key: "/bills", prompt: "Again." })).body.error.code).toBe("key_taken");
   expect((await api.call("POST", `/feeds/${ids[0]}/runs`)).body.error.code).toBe("not_an_address");
+
+  const writer = await api.post("/tokens", { name: "writer", scopes: ["xixo:catalog:write"] });
+  expect((await clientFor(api.url, writer.token).call("PATCH", `/addresses/${address.feed_id}`, {})).status).toBe(403);
 
   const path = `/addresses/${address.feed_id}`;
   script(
@@ -225,6 +238,6 @@ test("connecting a ring of ten feeds makes ten analyses, which start no others",
 
   const { analyses, total } = await api.get("/analyses?cause=edge&status=done");
   expect([total, await api.count("done,cancelled,failed"), machine.calls]).toEqual([10, 20, []]);
-  expect(analyses[0].steps.text.cached).toBe(true);
+  expect((await api.get(`/feeds/${analyses[0].feed_id}`)).analysis_id).toBeLessThan(analyses.at(-1).id);
   expect((await api.found("link3")).sort()).toEqual(["link2.txt", "link3.txt", "link4.txt"]);
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Tx } from "../../catalog/database.ts";
 import { agentStep, BY_PERSON } from "../../catalog/edges.ts";
 import { getFeed } from "../../catalog/feeds.ts";
 import { asKnownTags, reclaimNames, tagsOf } from "../../catalog/tags.ts";
@@ -24,7 +25,7 @@ export const connect = tool({
     const { agent } = caller;
     const feedId = subject(caller, feed_id);
     if (tags.length + feeds.length === 0) refuse('This call needs "tags" or "feeds".');
-    return changing(caller, feedId, async (tx) => {
+    async function change(tx: Tx) {
       const { key } = await getFeed(tx, feedId);
       const fit = (tag: string) =>
         fitTag(tag, key) ?? refuse(`"${tag}" is no fit tag: name a topic, a kind of thing or a name.`);
@@ -37,6 +38,7 @@ export const connect = tool({
         remove,
       });
       return { feed_id: feedId, tags: await tagsOf(tx, feedId) };
-    });
+    }
+    return changing(caller, feedId, change, feeds);
   },
 });

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { getAnalysis, isOpen } from "../../catalog/analyses.ts";
 import type { Tx } from "../../catalog/database.ts";
-import { lockFeed } from "../../catalog/feeds.ts";
+import { lockFeeds } from "../../catalog/feeds.ts";
 import { Refusal } from "../../catalog/refusal.ts";
 import { type Grant, requireScopes, type Scope } from "../../catalog/tokens.ts";
 import type { Intake } from "../../intake/services.ts";
@@ -68,11 +68,16 @@ export function requireWritable({ grant, agent }: Caller, feedId: number): void 
   }
 }
 
-/** A transaction in which the caller may change a feed. */
-export function changing<T>(caller: Caller, feedId: number, work: (tx: Tx) => Promise<T>): Promise<T> {
+/** A transaction in which the caller may change a feed, and join it to `others`. */
+export function changing<T>(
+  caller: Caller,
+  feedId: number,
+  work: (tx: Tx) => Promise<T>,
+  others: number[] = [],
+): Promise<T> {
   requireWritable(caller, feedId);
   return caller.intake.catalog.asTenant(caller.grant.tenantId, async (tx) => {
-    await lockFeed(tx, feedId);
+    await lockFeeds(tx, [feedId, ...others]);
     if (caller.agent && !isOpen(await getAnalysis(tx, caller.agent.analysisId))) refuse("This run has been stopped.");
     return work(tx);
   });

@@ -3,10 +3,11 @@ import { getAddress, listAddresses } from "../../catalog/addresses.ts";
 import type { Tx } from "../../catalog/database.ts";
 import { getFeed } from "../../catalog/feeds.ts";
 import { Refusal } from "../../catalog/refusal.ts";
+import { FEED_GRANT, requireScopes } from "../../catalog/tokens.ts";
 import { addressFields, changeAddress, createAddress } from "../../intake/addresses.ts";
 import { analyzeFeed } from "../../intake/opening.ts";
 import { indexFeed } from "../../search/indexing.ts";
-import { route } from "../route.ts";
+import { type Call, route } from "../route.ts";
 import { byId, opened } from "../schemas.ts";
 
 const address = z
@@ -25,7 +26,15 @@ const address = z
   })
   .meta({ id: "Address" });
 
-const indexed = (tx: Tx, feedId: number) => indexFeed(tx, feedId).then(() => getAddress(tx, feedId));
+/** Whoever writes an address's prompt acts through the agent, so must have all of the agent's scopes. */
+function saving({ grant, inTenant }: Call, save: (tx: Tx) => Promise<number>) {
+  requireScopes(grant, FEED_GRANT);
+  return inTenant(async (tx) => {
+    const feedId = await save(tx);
+    await indexFeed(tx, feedId);
+    return getAddress(tx, feedId);
+  });
+}
 
 export const addressRoutes = [
   route({
@@ -45,7 +54,7 @@ export const addressRoutes = [
     scope: "xixo:catalog:write",
     body: addressFields.partial({ turns: true, schedule: true, paused: true }),
     replies: { 201: address },
-    handle: ({ inTenant, body }) => inTenant(async (tx) => indexed(tx, await createAddress(tx, body))),
+    handle: (call) => saving(call, (tx) => createAddress(tx, call.body)),
   }),
   route({
     method: "get",
@@ -66,11 +75,7 @@ export const addressRoutes = [
     params: byId,
     body: addressFields.partial(),
     replies: { 200: address },
-    handle: ({ inTenant, params, body }) =>
-      inTenant(async (tx) => {
-        await changeAddress(tx, params.id, body);
-        return indexed(tx, params.id);
-      }),
+    handle: (call) => saving(call, (tx) => changeAddress(tx, call.params.id, call.body)),
   }),
   route({
     method: "post",

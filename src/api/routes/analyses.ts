@@ -87,7 +87,7 @@ export const analysisRoutes = [
     replies: { 202: opened },
     async handle({ services, grant, inTenant, params }) {
       const { feed_id } = await inTenant((tx) => getAnalysis(tx, params.id));
-      return { analysis_id: await analyzeFeed(services, grant.tenantId, feed_id, []) };
+      return { analysis_id: await analyzeFeed(services, grant.tenantId, feed_id, [], params.id) };
     },
   }),
 ];
