@@ -17,7 +17,11 @@ $$ select nullif(current_setting('xixo.tenant', true), '')::bigint $$;
 
 create table instance (
   id text primary key default left(gen_random_uuid()::text, 8),
-  alive_at timestamptz not null default now()
+  alive_at timestamptz not null default now(),
+  -- Nothing, sealed with the secret key. It tells a process whether it has that key.
+  key_check text,
+  -- Where the staged files and xixo's own stores are, each with the mark that the service left there.
+  homes jsonb not null default '{}'
 );
 insert into instance default values;
 
@@ -25,6 +29,8 @@ create table tenants (
   id bigint generated always as identity primary key,
   key text not null,
   settings jsonb not null default '{}',
+  -- The model whose vectors its passages have or wait for.
+  embedded_by text,
   created_at timestamptz not null default now()
 );
 -- A key names a folder under XIXO_FILESYSTEM_ROOTS, and some file systems ignore case.
@@ -100,6 +106,8 @@ create table feeds (
   parent_id bigint references feeds on delete cascade,
   depth integer not null default 0,
   timeout_seconds integer,
+  -- The day that a person would give for a feed: a mail's, a photo's or a document's own, else the day it was added.
+  date date not null default current_date,
   created_at timestamptz not null default now(),
   changed_at timestamptz not null default now()
 );
@@ -196,6 +204,12 @@ create table analyses (
   slot text,
   -- The model machine in whose `lane` it waits, from its first call to its last.
   machine text,
+  -- What it waits for on that machine, or is doing there.
+  errand_step text,
+  errand_backend text,
+  errand_model text,
+  -- The resource of a file that a sync queued. With it, a sync's progress is counted from one index alone.
+  synced_from bigint,
   -- Whether the agent may file its feed, and the agent's conversation while it does.
   considered boolean not null default true,
   conversation json,
@@ -364,46 +378,28 @@ create index on feed_steps (result_id);
 
 -- The finished parts of a long step, until the step is saved.
 create table checkpoints (
+  id bigint generated always as identity unique,
   tenant_id bigint not null default current_tenant(),
   digest text not null,
   name text not null,
   basis text not null,
   part integer not null,
   result json not null,
+  saved_at timestamptz not null default now(),
   primary key (tenant_id, digest, name, basis, part)
 );
 
-create table passages (
-  id bigint generated always as identity primary key,
-  tenant_id bigint not null default current_tenant(),
-  feed_id bigint not null references feeds on delete cascade,
-  -- The step result that it was cut from, or null for the passage that holds the feed's title, path and tags.
-  result_id bigint,
-  page integer,
-  label text,
-  body text not null,
-  words tsvector not null
-);
-create index on passages (feed_id, result_id);
-create index on passages using gin (words);
-
--- Row-level security keeps the planner from using a GIN index for @@, so this one query runs as the owner and
--- confines itself to the tenant.
-create function matching_passages(query tsquery) returns table (id bigint, feed_id bigint, rank real)
-language sql stable security definer set search_path from current as
-$$ select id, feed_id, ts_rank('{0, 0.33, 0.67, 1}', words, query) from passages
-   where words @@ query and tenant_id = current_tenant() $$;
-revoke execute on function matching_passages, all_backends, is_waited_for from public;
-grant execute on function matching_passages, all_backends, is_waited_for to xixo_tenant;
+revoke execute on function all_backends, is_waited_for from public;
+grant execute on function all_backends, is_waited_for to xixo_tenant;
 
 alter table tenants enable row level security;
 create policy own_tenant on tenants using (id = current_tenant());
-grant select, update (settings) on tenants to xixo_tenant;
+grant select, update (settings, embedded_by) on tenants to xixo_tenant;
 grant usage on feeds_id_seq to xixo_tenant;
 
 do $$ declare name text; begin
   foreach name in array array['tokens', 'resources', 'feeds', 'feed_references', 'discarded_files', 'edges', 'analyses',
-    'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints', 'passages',
+    'analysis_events', 'step_results', 'sections', 'analysis_steps', 'feed_steps', 'checkpoints',
     'record_contents', 'turns', 'missed', 'runs', 'run_pages', 'gates']
   loop
     execute format('alter table %I enable row level security', name);

@@ -35,7 +35,7 @@ export function keyWordsOf(question: string): string[] {
     .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]+/gu, spaced)
     // A Korean noun ends in a particle, which is another in the answer.
     .replace(/(\p{sc=Hangul}{2,})\p{sc=Hangul}/gu, "$& $1")
-    .split(/[\s"“”„，。？！、]+/)
+    .split(/[\s"“”„?!，。？！、]+/)
     .filter((typed) => !wordsOf(typed).every(({ folded }) => STOPWORDS.has(folded)));
   return [...new Set(words)].sort((a, b) => b.length - a.length);
 }

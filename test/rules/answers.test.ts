@@ -82,7 +82,7 @@ test.each([
 });
 
 test.each([
-  ["Could you please tell me what the marina charged?", ["charged?", "marina"]],
+  ["Could you please tell me what the marina charged?", ["charged", "marina"]],
   ["码头的费用是多少？", expect.arrayContaining(["码头", "费用"])],
   ["부두의 요금은?", expect.arrayContaining(["부두", "요금"])],
 ])("the key words of %j are its own", (question, words) => {

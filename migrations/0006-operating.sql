@@ -55,11 +55,6 @@ create table prunings (
 );
 insert into prunings (name) values ('analyses'), ('step_results'), ('checkpoints'), ('runs'), ('turns');
 
-alter table checkpoints
-  add id bigint generated always as identity unique,
-  add saved_at timestamptz not null default now();
-create index if not exists runs_resource_id_id_idx on runs (resource_id, id) where kind = 'sync';
-
 -- They span tenants. With no policy and no grant, only their owner can read them.
 alter table measurements enable row level security;
 alter table loaded_models enable row level security;

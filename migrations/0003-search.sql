@@ -1,14 +1,22 @@
--- The day that a person would give for a feed: a mail's, a photo's or a document's own, else the day it was added.
-alter table feeds add date date not null default current_date;
 create index on feeds (tenant_id, date);
 create index on feeds (tenant_id, type, id);
 create index on feeds (tenant_id, mime, id);
 create index on feed_references (resource_id, feed_id) where role = 'original';
 create index on feed_references (feed_id) where gone_at is not null;
 
--- A is a feed's title, path and tags, B what a model said of it, C its text, and D its neighbours' titles.
-alter table passages add weight text not null;
-drop index passages_feed_id_result_id_idx, passages_words_idx;
+create table passages (
+  id bigint generated always as identity primary key,
+  tenant_id bigint not null default current_tenant(),
+  feed_id bigint not null references feeds on delete cascade,
+  -- A is a feed's title, path and tags, B what a model said of it, C its text, and D its neighbours' titles.
+  weight text not null,
+  -- The step result that B or C was cut from.
+  result_id bigint,
+  page integer,
+  label text,
+  body text not null,
+  words tsvector not null
+);
 create index on passages (feed_id, weight, id) include (result_id);
 create index on passages (tenant_id, id);
 -- With the tenant in the index, a search reads none of the other tenants' passages. Every search reads the whole list
@@ -18,7 +26,6 @@ create index on passages using gin (words, (array[tenant_id])) with (gin_pending
 
 -- Row-level security keeps the planner from using a GIN index for @@, so these two run as the owner and confine
 -- themselves to the tenant.
-drop function matching_passages;
 create function matching_passages(query tsquery) returns table (id bigint, feed_id bigint, weight text)
 language sql stable security definer set search_path from current set enable_seqscan = off set enable_indexscan = off as
 $$ select id, feed_id, weight from passages where words @@ query and array[tenant_id] @> array[current_tenant()] $$;
@@ -94,10 +101,6 @@ end $$;
 create trigger tally_moved_edges after update on edges referencing old table as was new table as moved
   for each statement execute function tally_moved_edges();
 
--- The model whose vectors a tenant's passages have or wait for.
-alter table tenants add embedded_by text;
-grant update (embedded_by) on tenants to xixo_tenant;
-
 create table embeddings (
   id bigint generated always as identity primary key,
   tenant_id bigint not null default current_tenant(),
@@ -144,7 +147,7 @@ create trigger release_embedding after delete on passage_embeddings
   for each row when (old.embedding_id is not null) execute function release_embedding();
 
 do $$ declare name text; begin
-  foreach name in array array['tallies', 'embeddings', 'passage_embeddings', 'released_embeddings'] loop
+  foreach name in array array['passages', 'tallies', 'embeddings', 'passage_embeddings', 'released_embeddings'] loop
     execute format('alter table %I enable row level security', name);
     execute format('create policy own_tenant on %I using (tenant_id = current_tenant())', name);
     execute format('grant select, insert, update, delete on %I to xixo_tenant', name);

@@ -49,10 +49,6 @@ create trigger note_possible_move after update of gone_at, digest on feed_refere
   when (new.role = 'original' and (new.gone_at, new.digest) is distinct from (old.gone_at, old.digest))
   execute function note_possible_move();
 
--- What an analysis waits for on its `machine`, or is doing there.
-alter table analyses add errand_step text, add errand_backend text, add errand_model text;
--- The resource of a file that a sync queued. With it, a sync's progress is counted from this index alone.
-alter table analyses add synced_from bigint;
 create index on analyses (tenant_id, status, machine, lane, errand_backend, errand_model, synced_from)
   where status in ('queued', 'running');
 
