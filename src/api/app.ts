@@ -1,7 +1,9 @@
 import express, { type Express, type Request, type RequestHandler, type Response } from "express";
 import { notFound, Refusal, validated } from "../catalog/refusal.ts";
+import { findSession } from "../catalog/sessions.ts";
 import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
 import { readJson, timeBodies } from "./bodies.ts";
+import { cookieOf } from "./cookies.ts";
 import { errorHandler } from "./errors.ts";
 import { mcpHandler } from "./mcp.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -9,11 +11,13 @@ import { logRequests } from "./request-log.ts";
 import type { Call, Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import type { Services } from "./services.ts";
+import { sessionRouter } from "./sessions.ts";
+import { webAppRouter } from "./web-app.ts";
 
 export function createApp(services: Services): Express {
   const app = express().disable("x-powered-by").disable("etag");
   app.use((_request, response, next) => {
-    response.set("X-Content-Type-Options", "nosniff");
+    response.set({ "X-Content-Type-Options": "nosniff", "Cross-Origin-Resource-Policy": "same-origin" });
     next();
   });
 
@@ -27,6 +31,9 @@ export function createApp(services: Services): Express {
   });
   app.get("/openapi.json", (_request, response) => void response.json(openApiDocument()));
   app.all("/mcp", mcpHandler(services));
+  app.get("/", (_request, response) => response.redirect("/app/"));
+  app.use("/app", webAppRouter());
+  app.use("/session", sessionRouter(services.catalog));
   for (const route of ROUTES) app[route.method](route.path, handlerFor(services, route));
 
   app.use((request) => notFound(`route ${request.method} ${request.path}`));
@@ -63,12 +70,20 @@ function send(response: Response, { replies, operationId }: Route, reply: unknow
   throw new Error(`The reply of ${operationId} does not fit its schema.`);
 }
 
-async function authorize({ catalog }: Services, request: Request, scope: Scope): Promise<Grant> {
-  const token = /^Bearer +(.+)$/i.exec(request.get("authorization") ?? "")?.[1];
-  if (!token)
-    throw new Refusal("unauthorized", "no_token", 'Send a token in the header "Authorization: Bearer TOKEN".');
-  const grant = await findGrant(catalog, token);
-  if (!grant) throw new Refusal("unauthorized", "unknown_token", "The token is not known.");
+async function authorize(services: Services, request: Request, scope: Scope): Promise<Grant> {
+  const grant = await grantOf(services, request);
   requireScopes(grant, [scope]);
   return grant;
+}
+
+async function grantOf({ catalog }: Services, request: Request): Promise<Grant> {
+  const token = /^Bearer +(.+)$/i.exec(request.get("authorization") ?? "")?.[1];
+  if (token) return (await findGrant(catalog, token)) ?? unauthorized("unknown_token", "The token is not known.");
+  const cookie = cookieOf(request);
+  if (cookie) return (await findSession(catalog, cookie)) ?? unauthorized("signed_out", "Sign in again.");
+  return unauthorized("no_token", 'Send a token in the header "Authorization: Bearer TOKEN".');
+}
+
+function unauthorized(code: string, message: string): never {
+  throw new Refusal("unauthorized", code, message);
 }

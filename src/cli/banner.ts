@@ -12,16 +12,20 @@ interface Facts {
   temporal: Addresses["temporal"];
   tokenFile: string;
   newToken?: string;
+  signInCode?: string;
 }
 
 /** What a person sees when the service is ready. */
-export function banner({ settings, temporal, tokenFile, newToken }: Facts): string {
+export function banner({ settings, temporal, tokenFile, newToken, signInCode }: Facts): string {
   const host = ["0.0.0.0", "::"].includes(settings.HOST) ? "127.0.0.1" : settings.HOST;
   const url = `http://${isIPv6(host) ? `[${host}]` : host}:${settings.PORT}`;
   const curl = `curl -H "Authorization: Bearer $(cat ${quoted(tokenFile)})"`;
+  // A fragment is not sent with the request, so no proxy logs it.
+  const app = `${url}/app/${signInCode ? `#code=${signInCode}  (signs you in, once)` : ""}`;
   return `
 xixo is running. Ctrl-C stops it.
 
+  Open      ${app}
   API       ${url}  (described at /openapi.json)
   Temporal  ${temporal.ui ?? temporal.address}
   Data      ${settings.XIXO_DATA_DIR}
