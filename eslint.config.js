@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import jest from "eslint-plugin-jest";
+import reactHooks from "eslint-plugin-react-hooks";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
@@ -19,6 +20,16 @@ export default defineConfig(
   },
   { files: ["*.cjs"], extends: [typescript.configs.disableTypeChecked] },
   { files: ["test/**"], extends: [jest.configs["flat/recommended"]] },
+  {
+    files: ["web/**/*.{ts,tsx}"],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      // What a file says stays text.
+      "no-restricted-syntax": ["error", "JSXAttribute[name.name='dangerouslySetInnerHTML']"],
+      // The app knows the service only by its API.
+      "no-restricted-imports": ["error", { patterns: ["**/src/**"] }],
+    },
+  },
   {
     files: ["test/**", "bench/**"],
     // Tests carry no annotations, so the JSON that they read is untyped.

@@ -1,12 +1,14 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import openapiTS, { astToString } from "openapi-typescript";
 import { run } from "./run.js";
 
 export async function build() {
   console.log("Building…");
-  rmSync("dist", { recursive: true, force: true });
+  mkdirSync("dist", { recursive: true });
+  // The web app is built apart, from web/ alone.
+  for (const name of readdirSync("dist")) if (name !== "web") rmSync(join("dist", name), { recursive: true });
   run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"]);
   const workflowsPath = resolve("dist/workflows/index.js");
   const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") });

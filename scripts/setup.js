@@ -37,6 +37,10 @@ try {
     ["src", "scripts/build.js", "package-lock.json", "tsconfig.json", "tsconfig.build.json"],
     async () => (await import("./build.js")).build(),
   );
+  await unlessFresh("dist/web/.built", ["web", "package-lock.json"], () => {
+    console.log("Building the web app…");
+    run(process.execPath, ["node_modules/vite/bin/vite.js", "build", "web", "--logLevel", "warn"]);
+  });
   const { setUpPrograms } = await import("./programs.js");
   await setUpPrograms();
   if (process.argv.includes("--tests")) await (await import("./test-servers.js")).setUpTestServers();
