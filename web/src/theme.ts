@@ -18,7 +18,6 @@ export const theme = createTheme({
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Badge: { defaultProps: { variant: "light", tt: "none", fw: 550, lts: 0 } },
     Card: { defaultProps: { withBorder: true } },
-    Input: { defaultProps: { fz: "sm" } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ["label", "input", "description", "error"] } },
     Menu: { defaultProps: { shadow: "md", position: "bottom-end", withInitialFocusPlaceholder: false } },
     Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 650 } } },
@@ -28,10 +27,13 @@ export const theme = createTheme({
   },
 });
 
+const HOVERED = { "--mantine-color-cyan-filled-hover": "#095c6b", "--mantine-color-red-filled-hover": "#a61e1e" };
+
 /** Mantine's own shades for these are too faint for small text under WCAG AA. */
 export const variables: CSSVariablesResolver = () => ({
   variables: {},
   light: {
+    ...HOVERED,
     "--mantine-color-dimmed": "#5f6770",
     "--mantine-color-placeholder": "#6c747c",
     "--mantine-color-error": "#c92a2a",
@@ -41,5 +43,11 @@ export const variables: CSSVariablesResolver = () => ({
     "--mantine-color-red-light-color": "#a61e1e",
     "--mantine-color-yellow-light-color": "#7a4a00",
   },
-  dark: { "--mantine-color-dimmed": "#a6a6a6", "--mantine-color-placeholder": "#9c9c9c" },
+  dark: {
+    ...HOVERED,
+    "--mantine-color-text": "#e3e3e3",
+    "--mantine-color-gray-light": "#3b3b3b",
+    "--mantine-color-dimmed": "#a6a6a6",
+    "--mantine-color-placeholder": "#9c9c9c",
+  },
 });

@@ -1,4 +1,4 @@
-import { Badge, Button, Stack } from "@mantine/core";
+import { Button, Stack } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { RefreshCw } from "lucide-react";
 import { api, client, dataOf, PAGED, type Schemas } from "../api/client.ts";
@@ -7,9 +7,20 @@ import { ActionButton } from "../parts/actions.tsx";
 import { FeedById } from "../parts/feed-link.tsx";
 import { More, Row, Rows, Section } from "../parts/layout.tsx";
 import { Aside, Loaded } from "../parts/states.tsx";
-import { counted } from "../parts/wording.ts";
+import { counted, label, line } from "../parts/wording.ts";
 
 type Failure = Schemas["Failure"];
+type Alike = [Failure, ...Failure[]];
+
+/** A damaged file fails every step in the same words, and is shown once. */
+function byCause(failures: Failure[]): Map<string, Alike> {
+  const causes = new Map<string, Alike>();
+  for (const failure of failures) {
+    const cause = `${failure.kind} ${failure.count} ${failure.message}`;
+    causes.set(cause, [...(causes.get(cause) ?? []), failure] as Alike);
+  }
+  return causes;
+}
 
 export function Failures() {
   const query = api.useQuery("get", "/failures", {}, { meta: { follows: "any" } });
@@ -24,8 +35,8 @@ export function Failures() {
             <Aside>Nothing has failed.</Aside>
           ) : (
             <Rows>
-              {failures.map((failure) => (
-                <Group key={`${failure.step ?? ""} ${failure.kind} ${failure.message}`} {...failure} />
+              {[...byCause(failures)].map(([cause, alike]) => (
+                <Cause key={cause} alike={alike} />
               ))}
             </Rows>
           )
@@ -35,10 +46,12 @@ export function Failures() {
   );
 }
 
-function Group({ step, kind, message, count, filter }: Failure) {
+function Cause({ alike }: { alike: Alike }) {
+  const [{ kind, message, count, filter }] = alike;
   const [listed, { toggle }] = useDisclosure();
   async function replay() {
-    const { queued } = await dataOf(client.POST("/analyses/replay", { body: filter }));
+    let queued = 0;
+    for (const { filter } of alike) queued += (await dataOf(client.POST("/analyses/replay", { body: filter }))).queued;
     say(`${counted(queued, "item")} queued.`);
   }
   const actions = (
@@ -52,8 +65,8 @@ function Group({ step, kind, message, count, filter }: Failure) {
     </>
   );
   return (
-    <Row title={step ?? "The whole analysis"} badges={<Badge color="red">{kind}</Badge>} actions={actions}>
-      <Aside>{message}</Aside>
+    <Row title={message} actions={actions}>
+      <Aside>{line(label(kind), alike.flatMap(({ step }) => step ?? []).join(", "))}</Aside>
       {listed && <Members filter={filter} />}
     </Row>
   );

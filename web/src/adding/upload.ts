@@ -1,4 +1,3 @@
-import type { FileWithPath } from "react-dropzone";
 import type { operations } from "#api";
 import { Refused, type Schemas } from "../api/client.ts";
 
@@ -8,7 +7,7 @@ type Uploaded = operations["upload"]["responses"][200 | 202]["content"]["applica
  * An upload replaces the file at its path, and scanners and phones give many files one name. So each drop has a folder
  * of its own, and a name that comes twice in a drop has another.
  */
-export function pathsFor(files: FileWithPath[]): [File, string][] {
+export function pathsFor(files: (File & { path?: string })[]): [File, string][] {
   const folder = `uploads/${new Date().toISOString().replace(/[-:.Z]/g, "")}`;
   const uses = new Map<string, number>();
   return files.map((file) => {

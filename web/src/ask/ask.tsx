@@ -28,7 +28,7 @@ export function Ask() {
     </>
   );
   return (
-    <Page title="Ask" width={1100} actions={actions}>
+    <Page title="Ask" actions={actions}>
       <div className={classes.columns}>
         <div className={classes.conversation}>{id ? <Conversation key={id} id={id} /> : <Opening />}</div>
         <Box visibleFrom="md" className={classes.earlier}>

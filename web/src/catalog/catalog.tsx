@@ -7,7 +7,8 @@ import { chooseFiles } from "../adding/upload.ts";
 import { Page } from "../parts/layout.tsx";
 import { Empty, Problem, Waiting } from "../parts/states.tsx";
 import { counted } from "../parts/wording.ts";
-import { useFilter } from "./filter.ts";
+import type { View } from "./entries.tsx";
+import { isNarrowed, useFilter } from "./filter.ts";
 import { Filters } from "./filters.tsx";
 import { Grid } from "./grid.tsx";
 import { useListing } from "./listing.ts";
@@ -23,22 +24,23 @@ const VIEWS = [["card", "Cards", LayoutGrid] as const, ["row", "List", List] as 
 }));
 
 export function Catalog() {
-  const { q, tag, ...single } = useFilter();
-  const { query, entries, total } = useListing();
+  const filter = useFilter();
+  const [q, filtered] = [filter.q, isNarrowed(filter)];
+  const { query, entries, total, exact } = useListing();
   // Snippets want the width of a row, so searching has a choice of its own.
-  const [views, setViews] = useLocalStorage<Record<"browsing" | "searching", "card" | "row">>({
+  const [views, setViews] = useLocalStorage<Record<"browsing" | "searching", View>>({
     key: "views",
     defaultValue: { browsing: "card", searching: "row" },
     getInitialValueInEffect: false,
   });
   const doing = q ? "searching" : "browsing";
   const view = views[doing];
-  const filtered = tag.length > 0 || Object.values(single).some(Boolean);
   if (total === 0 && !q && !filtered && !query.isPlaceholderData) return <Welcome />;
 
   const actions = (
     <Group gap="sm">
       <Text size="sm" c="dimmed" role="status">
+        {exact === false && "At least "}
         {total !== undefined && counted(total, q ? "result" : "item")}
       </Text>
       <SegmentedControl

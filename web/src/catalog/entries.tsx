@@ -8,6 +8,8 @@ import { bytes, day, line } from "../parts/wording.ts";
 import classes from "./catalog.module.css";
 import type { Entry } from "./listing.ts";
 
+export type View = "card" | "row";
+
 const MOST_TAGS = 4;
 /** A snippet is cut off at its end, so little may come before its first match. */
 const LEAD_CHARACTERS = 40;
@@ -20,9 +22,9 @@ function Marked({ text, marks = [] }: { text: string; marks?: Entry["marks"] }) 
   return [from > 0 && "…", ...pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))];
 }
 
-function Picture({ entry, iconSize }: { entry: Entry; iconSize: number }) {
+function Picture({ entry, view }: { entry: Entry; view: View }) {
   const [broken, setBroken] = useState(false);
-  const { thumbnailId, mime } = entry;
+  const { thumbnailId, mime, excerpt } = entry;
   // The top of a page says what it is. A photo's subject is in its middle.
   const fit = /^(image|video|audio)\//.test(mime ?? "") ? "center" : "top";
   return (
@@ -36,8 +38,15 @@ function Picture({ entry, iconSize }: { entry: Entry; iconSize: number }) {
           style={{ objectPosition: fit }}
           onError={() => setBroken(true)}
         />
+      ) : excerpt && view === "card" ? (
+        <>
+          <div className={classes.excerpt} dir="auto" data-text={excerpt} aria-hidden />
+          <div className={classes.corner}>
+            <KindIcon of={entry} size={28} />
+          </div>
+        </>
       ) : (
-        <KindIcon of={entry} size={iconSize} />
+        <KindIcon of={entry} size={view === "card" ? 52 : 36} />
       )}
       {entry.busy && <Loader className={classes.busy} size={24} role="img" aria-label="Being read" />}
     </div>
@@ -45,20 +54,13 @@ function Picture({ entry, iconSize }: { entry: Entry; iconSize: number }) {
 }
 
 /** One feed, as a card or as a row. The two differ in their styles alone. */
-export const EntryLink = memo(function EntryLink({
-  entry,
-  view,
-  q,
-}: {
-  entry: Entry;
-  view: "card" | "row";
-  q?: string;
-}) {
+export const EntryLink = memo(function EntryLink({ entry, view, q }: { entry: Entry; view: View; q?: string }) {
   const { id, title, text, marks, tags, date, size, where, gone } = entry;
+  const said = text ?? (view === "row" && entry.excerpt);
   const to = { pathname: feedPage(id), search: q && new URLSearchParams({ q }).toString() };
   return (
     <Link to={to} className={classes[view]}>
-      <Picture entry={entry} iconSize={view === "card" ? 52 : 36} />
+      <Picture entry={entry} view={view} />
       <div className={classes.words}>
         <Text size="sm" fw={600} truncate title={title}>
           {title}
@@ -72,9 +74,9 @@ export const EntryLink = memo(function EntryLink({
             view === "row" && size !== null && size !== undefined && bytes(size),
           )}
         </Text>
-        {text && (
+        {said && (
           <Text size="xs" className={classes.text}>
-            <Marked text={text} marks={marks} />
+            <Marked text={said} marks={marks} />
           </Text>
         )}
       </div>

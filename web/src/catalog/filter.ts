@@ -11,6 +11,9 @@ export function useFilter() {
   };
 }
 
+export const isNarrowed = ({ q, tag, ...single }: ReturnType<typeof useFilter>) =>
+  tag.length > 0 || Object.values(single).some(Boolean);
+
 export function useChange() {
   const [, setParams] = useSearchParams();
   return (change: (params: URLSearchParams) => void) =>

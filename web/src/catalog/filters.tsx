@@ -3,14 +3,11 @@ import { ChevronDown, X } from "lucide-react";
 import mime from "mime";
 import { useState } from "react";
 import { useSearchParams } from "react-router";
-import type { Reply } from "../api/client.ts";
 import { messageOf } from "../api/queries.ts";
 import { kindOf } from "../parts/kinds.tsx";
 import { day } from "../parts/wording.ts";
 import { Dates } from "./dates.tsx";
 import { useChange, useCounts, useFilter } from "./filter.ts";
-
-type Facet = keyof Reply<"/search/counts">;
 
 function nameOf(facet: string, value: string): string {
   if (facet === "from" || facet === "to")
@@ -24,7 +21,7 @@ function nameOf(facet: string, value: string): string {
 
 const OPENER = { variant: "default", size: "xs", rightSection: <ChevronDown /> };
 
-function FacetMenu({ facet, name }: { facet: Exclude<Facet, "year">; name: string }) {
+function FacetMenu({ facet, name }: { facet: "mime" | "tag" | "resource"; name: string }) {
   const [typed, setTyped] = useState("");
   const change = useChange();
   const chosen = useSearchParams()[0].getAll(facet);

@@ -2,7 +2,7 @@ import { useMatches } from "@mantine/core";
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { useEffect } from "react";
 import classes from "./catalog.module.css";
-import { EntryLink } from "./entries.tsx";
+import { EntryLink, type View } from "./entries.tsx";
 import type { Entry } from "./listing.ts";
 
 /** Every row is as high as the next, so that the page has its full height at once and Back returns to the same place. */
@@ -12,7 +12,7 @@ const ROWS_AHEAD = 8;
 
 interface GridProps {
   entries: Entry[];
-  view: "card" | "row";
+  view: View;
   q?: string;
   /** Asks for the next page, if one can be asked for. */
   onNearEnd?: () => unknown;

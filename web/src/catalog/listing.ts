@@ -5,12 +5,13 @@ import { useLocation } from "react-router";
 import { client, dataOf, type Feed, PAGED, type Reply } from "../api/client.ts";
 import { referenceOf } from "../api/feeds.ts";
 import { line } from "../parts/wording.ts";
-import { useFilter } from "./filter.ts";
+import { isNarrowed, useFilter } from "./filter.ts";
 
-type Result = Reply<"/search">["results"][number];
+type Result = Omit<Reply<"/search">["results"][number], "marks"> & { marks: number[][] };
 
 export interface Entry extends Pick<Feed, "id" | "type" | "mime" | "title" | "tags"> {
   thumbnailId?: number | null;
+  excerpt?: string | null;
   date: string;
   size?: number | null;
   /** The summary, or the passage that matched and where that is. */
@@ -26,7 +27,8 @@ const PAGE_SIZE = 60;
 const fromFeed = (feed: Feed): Entry => ({
   ...{ id: feed.id, type: feed.type, mime: feed.mime, title: feed.title, tags: feed.tags, size: feed.size },
   thumbnailId: referenceOf(feed, "thumbnail")?.id,
-  date: feed.created_at,
+  date: feed.date,
+  excerpt: feed.excerpt,
   text: feed.summary,
   busy: feed.open_analysis_id !== null,
   gone: feed.references.some(({ role, gone }) => role === "original" && gone),
@@ -51,7 +53,9 @@ export function useListing() {
         const { results, ...rest } = await dataOf(client.GET("/search", { params, signal }));
         return { ...rest, entries: results.map(fromResult) };
       }
-      const { feeds, ...rest } = await dataOf(client.GET("/feeds", { params: { query: page }, signal }));
+      // One mailbox would otherwise bury everything else under its messages. A filter or a search finds them.
+      const params = { query: { ...page, top_level: isNarrowed({ q, ...filter }) ? undefined : "true" } };
+      const { feeds, ...rest } = await dataOf(client.GET("/feeds", { params, signal }));
       return { ...rest, entries: feeds.map(fromFeed) };
     },
     initialPageParam: null as number | null,
@@ -68,5 +72,5 @@ export function useListing() {
     () => [...new Map(pages?.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry])).values()],
     [pages],
   );
-  return { query, entries, total: pages?.[0]?.total, typing };
+  return { query, entries, total: pages?.[0]?.total, exact: pages?.[0]?.exact };
 }

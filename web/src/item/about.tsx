@@ -31,7 +31,7 @@ export function Summary({ summary, open_analysis_id }: Feed) {
           to have items summarized and tagged.
         </Aside>
       ) : (
-        <Aside>{open_analysis_id ? "It is on its way." : "It has none."}</Aside>
+        <Aside>{open_analysis_id ? "It is on its way." : "None yet. Analyze it again to ask the model for one."}</Aside>
       )}
     </Panel>
   );
@@ -84,7 +84,7 @@ export function FeedTags({ id, tags }: Feed) {
   );
 }
 
-export function Storage({ id, references, source, mime, created_at, changed_at, timeout_seconds }: Feed) {
+export function Storage({ id, references, source, mime, created_at, timeout_seconds }: Feed) {
   const setTimeLimit = useAction((seconds: number | null) =>
     client.PUT("/feeds/{id}/timeout", { ...byId(id), body: { seconds } }),
   );
@@ -102,9 +102,12 @@ export function Storage({ id, references, source, mime, created_at, changed_at, 
         {source}
       </Anchor>
     ),
-    Type: mime,
+    Type: mime && (
+      <Text inherit truncate title={mime}>
+        {mime}
+      </Text>
+    ),
     Added: moment(created_at),
-    Changed: moment(changed_at) !== moment(created_at) && moment(changed_at),
     Timeout: (
       <Interval
         size="xs"

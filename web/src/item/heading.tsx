@@ -1,6 +1,16 @@
 import { ActionIcon, Box, Button, Checkbox, Group, Menu, Stack, TextInput, Title } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { ArrowLeft, Download, ListRestart, MessagesSquare, Pencil, RefreshCw, Square, Trash2 } from "lucide-react";
+import {
+  ArrowLeft,
+  BookOpen,
+  Download,
+  ListRestart,
+  MessagesSquare,
+  Pencil,
+  RefreshCw,
+  Square,
+  Trash2,
+} from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import type { operations } from "#api";
@@ -12,6 +22,7 @@ import { useDialog } from "../parts/dialogs.tsx";
 import { kindOf } from "../parts/kinds.tsx";
 import { Aside } from "../parts/states.tsx";
 import { bytes, day, line } from "../parts/wording.ts";
+import classes from "./item.module.css";
 
 type Forced = NonNullable<
   NonNullable<operations["analyzeFeed"]["requestBody"]>["content"]["application/json"]["force"]
@@ -54,13 +65,24 @@ export function Heading({ feed, last, onAnalyze }: { feed: Feed; last?: Analysis
           <Title size="1.3rem" lineClamp={2}>
             {title}
           </Title>
-          <Aside>{line(kindOf(feed).name, size !== null && bytes(size), day(feed.created_at))}</Aside>
+          <Aside>{line(kindOf(feed).name, size !== null && bytes(size), day(feed.date))}</Aside>
         </Box>
       </Group>
-      <Group gap="xs">
+      <Group gap="xs" className={classes.actions}>
         {type === "xixo:note" && (
           <Button component={Link} to={`/ask/${id}`} size="xs" leftSection={<MessagesSquare />}>
             Continue
+          </Button>
+        )}
+        {original?.mime === "application/pdf" && (
+          <Button
+            component="a"
+            href={`${contentUrl(original.id)}?inline=true`}
+            target="_blank"
+            size="xs"
+            leftSection={<BookOpen />}
+          >
+            Read
           </Button>
         )}
         {original && (

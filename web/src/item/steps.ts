@@ -10,8 +10,8 @@ export interface Step {
   share?: number;
 }
 
-/** Such as "ocr: read page 3 (3 of 8)" and "transcript: part 2 of 5". */
-const PROGRESS = /^(\w+): (?:read |part ).*?(\d+) of (\d+)\)?$/;
+/** Such as "ocr: started", "ocr: read page 3 (3 of 8)" and "transcript: part 2 of 5". */
+const PROGRESS = /^(\w+): (?:started|(?:read |part ).*?(\d+) of (\d+)\)?)$/;
 
 /** The steps that are saved, and then those that are under way, which only the log and the model's lane tell of. */
 export function stepsOf(analysis: Analysis, atWork?: { step: string; model: string }): Step[] {
@@ -24,15 +24,10 @@ export function stepsOf(analysis: Analysis, atWork?: { step: string; model: stri
 
   const running = new Map<string, Step>();
   if (atWork) running.set(atWork.step, { name: atWork.step, state: "running", note: `with ${atWork.model}` });
-  for (const [, name = "", done, all] of analysis.log
-    .map((line) => PROGRESS.exec(line))
-    .filter((found) => found !== null)) {
-    running.set(name, {
-      name,
-      state: "running",
-      note: `${Number(done)} of ${Number(all)}`,
-      share: Number(done) / Number(all),
-    });
+  for (const line of analysis.log) {
+    const [, name, done, all] = PROGRESS.exec(line) ?? [];
+    const parts = done && all && { note: `${done} of ${all}`, share: Number(done) / Number(all) };
+    if (name) running.set(name, { name, state: "running", note: "running", ...running.get(name), ...parts });
   }
   return [...saved, ...[...running.values()].filter(({ name }) => !(name in analysis.steps))];
 }

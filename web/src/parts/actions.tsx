@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Ellipsis } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../api/queries.ts";
+import classes from "./parts.module.css";
 import { Problem } from "./states.tsx";
 
 export function ActionButton({ action, ...props }: ButtonProps & { action: () => Promise<unknown> }) {
@@ -44,17 +45,19 @@ export function Form({ verb, action, onClose, danger, children }: FormProps) {
     >
       <Stack>
         {children}
-        <Problem error={error} />
-        <Group justify="flex-end" gap="xs">
-          {onClose && (
-            <Button variant="default" onClick={onClose}>
-              Cancel
+        <Stack gap="xs" className={classes.footer}>
+          <Problem error={error} />
+          <Group justify="flex-end" gap="xs">
+            {onClose && (
+              <Button variant="default" onClick={onClose}>
+                Cancel
+              </Button>
+            )}
+            <Button type="submit" color={danger ? "red" : undefined} loading={isPending}>
+              {verb}
             </Button>
-          )}
-          <Button type="submit" color={danger ? "red" : undefined} loading={isPending}>
-            {verb}
-          </Button>
-        </Group>
+          </Group>
+        </Stack>
       </Stack>
     </form>
   );

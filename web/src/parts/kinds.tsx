@@ -30,7 +30,7 @@ const KINDS: [RegExp, string, icons.LucideIcon, string][] = [
   [/zip|tar|compressed|bzip|xz|rar/, "Archive", icons.FileArchive, "orange"],
   [/json|xml|yaml/, "Data", icons.Braces, "lime"],
   [/markdown/, "Note", icons.StickyNote, "yellow"],
-  [/ text\//, "Text", icons.TextAlignStart, "gray"],
+  [/ text\//, "Text", icons.TextAlignStart, "blue"],
 ];
 
 export interface Typed {

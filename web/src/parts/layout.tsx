@@ -20,7 +20,7 @@ const Heading = ({ order, title, about, actions }: Omit<Headed, "children"> & { 
   </Group>
 );
 
-export const Page = ({ width = 960, children, ...heading }: Headed & { width?: number | string }) => (
+export const Page = ({ width = 1060, children, ...heading }: Headed & { width?: number | string }) => (
   <Stack maw={width} mx="auto">
     <title>{`${heading.title} · xixo`}</title>
     <Heading order={1} {...heading} />
@@ -63,7 +63,7 @@ interface RowProps {
 
 export const Row = ({ icon, title, badges, actions, children }: RowProps) => (
   <li className={classes.row}>
-    <Group flex="1 1 12rem" miw={0} gap="sm" wrap="nowrap">
+    <Group flex="1 1 14rem" miw={0} gap="sm" wrap="nowrap">
       {icon}
       <Stack flex={1} miw={0} gap={2}>
         <Group gap="2px 8px">

@@ -11,9 +11,10 @@ export interface Source {
   title: string;
 }
 
-/** Turns `[feed 12]` and `[feed 12, feed 15]` into links, each numbered by its place among the sources. */
+/** Turns each `[feed 12]` into a link, numbered by its place among the sources. */
 const citations = (sources: Source[]) => (tree: Parameters<typeof findAndReplace>[0]) => {
-  function linkTo(id: number) {
+  function link(_cited: string, digits: string) {
+    const id = Number(digits);
     const place = sources.findIndex(({ feed_id }) => feed_id === id);
     const value = place < 0 ? `feed ${id}` : String(place + 1);
     return {
@@ -23,8 +24,7 @@ const citations = (sources: Source[]) => (tree: Parameters<typeof findAndReplace
       children: [{ type: "text" as const, value }],
     };
   }
-  const linksIn = (cited: string) => cited.match(/\d+/g)?.map(Number).map(linkTo);
-  findAndReplace(tree, [/\[feed \d+(?:[,;] ?(?:feed )?\d+)*\]/gi, linksIn], { ignore: ["link"] });
+  findAndReplace(tree, [/\[feed (\d+)\]/g, link], { ignore: ["link"] });
 };
 
 const Outward = ({ href = "", children }: React.ComponentProps<"a">) =>

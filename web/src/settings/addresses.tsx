@@ -10,7 +10,7 @@ import { Row, Rows, Section } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Aside, Empty, Loaded } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
-import { duration } from "../parts/wording.ts";
+import { duration, line } from "../parts/wording.ts";
 import { AddressForm } from "./address-form.tsx";
 
 type Address = Schemas["Address"];
@@ -51,7 +51,7 @@ export function Addresses() {
 function timing({ schedule }: Address): string {
   if (!schedule) return "By hand";
   return "cron" in schedule
-    ? `${schedule.cron} (${schedule.time_zone})`
+    ? `Cron ${schedule.cron} in ${schedule.time_zone}`
     : `Every ${duration(1000 * schedule.every_seconds)}`;
 }
 
@@ -72,7 +72,7 @@ function Saved({ address }: { address: Address }) {
   );
   const badges = (
     <>
-      <Badge color={paused ? "yellow" : "gray"}>{paused ? "Paused" : timing(address)}</Badge>
+      {paused && <Badge color="yellow">Paused</Badge>}
       {running && <Status status="running" />}
     </>
   );
@@ -108,9 +108,15 @@ function Saved({ address }: { address: Address }) {
   );
   return (
     <Row title={key} badges={badges} actions={actions}>
-      <Aside>{prompt}</Aside>
+      <Aside>{line(timing(address), prompt)}</Aside>
       {answer && (
-        <Spoiler mt={4} maxHeight={96} showLabel="Show all" hideLabel="Show less" fz="sm">
+        <Spoiler
+          mt={4}
+          maxHeight={96}
+          showLabel="Show all"
+          hideLabel="Show less"
+          styles={{ control: { fontSize: "var(--mantine-font-size-sm)" } }}
+        >
           <Markdown>{answer}</Markdown>
         </Spoiler>
       )}

@@ -23,9 +23,9 @@ export function Settings() {
   return (
     <Page title="Settings">
       <Tabs value={section} onChange={(path) => void navigate(path ?? "")}>
-        <Tabs.List mb="lg">
+        <Tabs.List mb="lg" style={{ flexWrap: "nowrap", overflowX: "auto" }}>
           {SECTIONS.map(({ path }) => (
-            <Tabs.Tab key={path} value={path}>
+            <Tabs.Tab key={path} value={path} px="sm" style={{ outlineOffset: -2 }}>
               {label(path)}
             </Tabs.Tab>
           ))}

@@ -35,7 +35,7 @@ export function Tags() {
   );
 
   return (
-    <Page title="Tags" width={1100} actions={finder}>
+    <Page title="Tags" actions={finder}>
       <Loaded query={query}>
         {({ pages }) =>
           pages[0]?.total === 0 ? (
