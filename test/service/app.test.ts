@@ -30,7 +30,7 @@ describe("in a browser", () => {
     const region = (name) => page.getByRole("region", { name, exact: true });
     await page.goto(printedLink());
     await sees("Drop a file anywhere");
-    expect([page.url(), await page.evaluate("document.cookie")]).toEqual([`${api.url}/app/`, ""]);
+    expect([page.url(), await page.evaluate("document.cookie")]).toEqual([`${api.url}/app`, ""]);
     expect((await signIn({ code: printedLink().split("=")[1] })).body.error.code).toBe("unknown_code");
 
     await writeFiles(home, { "post/scan.pdf": await scanOf(1, "zeppelin"), "kept/rota.txt": `${MARKUP} lighthouse` });
@@ -162,7 +162,7 @@ describe("in a browser", () => {
     const tab = await page.context().newPage();
     const sent = tab.waitForEvent("requestfailed");
     await tab.goto(`http://127.0.0.1:${port}/`);
-    expect(await (await sent).headerValue("cookie")).toMatch(/^xixo_/);
+    expect((await sent).failure()?.errorText).toContain("BLOCKED_BY_RESPONSE");
     expect((await api.get("/feeds")).total).toBe(2);
 
     await page.bringToFront();

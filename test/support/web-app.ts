@@ -25,7 +25,7 @@ export async function useBrowser() {
       field: (name) => page.getByLabel(new RegExp(`^${name}( \\*)?$`)).and(page.locator("input, textarea, select")),
       sees: (text, within = page) => within.getByText(text).first().waitFor(),
 
-      async audit() {
+      audit: async () => {
         await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
         // Legacy mode spares a second window, and differs only for frames, of which the app has none.
         const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
@@ -36,7 +36,7 @@ export async function useBrowser() {
       },
 
       /** Drops files or folders from the disk, as the system's file manager does. */
-      async drop(...files) {
+      drop: async (...files) => {
         const browserSide = await context.newCDPSession(page);
         const drag = (type) =>
           browserSide.send("Input.dispatchDragEvent", {

@@ -19,25 +19,28 @@ export function Tray() {
   const additions = useAdditions();
   const [expanded, { toggle }] = useDisclosure(true);
   const those = (...states: Addition["state"][]) => additions.filter(({ state }) => states.includes(state));
-  const [unsent, refused] = [additions.filter(isUnsent), those("refused")];
+  const [unsent, added, twins, refused] = [
+    additions.filter(isUnsent),
+    those("added"),
+    those("duplicate"),
+    those("refused"),
+  ];
   useWindowEvent("beforeunload", (event) => unsent.length > 0 && event.preventDefault());
   if (additions.length === 0) return null;
 
   const sum = (of: (addition: Addition) => number) => additions.reduce((total, one) => total + of(one), 0);
   const share = sum((one) => (isUnsent(one) ? one.sent : one.size)) / (sum(({ size }) => size) || 1);
-  const latest = those("added", "duplicate").slice(-MOST_ROWS).reverse();
+  const latest = [...twins, ...added].slice(-MOST_ROWS).reverse();
   const rows = [...those("sending"), ...refused.slice(0, 5 * MOST_ROWS), ...latest];
+  const outcomes = Object.entries({ sent: added, "already here": twins, refused }).map(
+    ([outcome, { length }]) => length > 0 && `${length.toLocaleString()} ${outcome}`,
+  );
 
   return (
     <Card component="section" aria-label="Additions" shadow="lg" p={0} className={classes.tray}>
       <Group gap={4} p="xs" pl="md" wrap="nowrap">
         <Text size="sm" fw={600} flex={1} role="status">
-          {unsent.length > 0
-            ? `Uploading, ${counted(unsent.length, "file")} to go`
-            : line(
-                counted(additions.length - refused.length, "item"),
-                refused.length > 0 && `${refused.length} not added`,
-              )}
+          {unsent.length > 0 ? `Uploading, ${counted(unsent.length, "file")} to go` : line(...outcomes)}
         </Text>
         {refused.length > 0 && (
           <Button size="compact-xs" variant="subtle" onClick={() => refused.forEach(({ retry }) => retry?.())}>
@@ -69,7 +72,7 @@ function Entry({ name, state, size, sent, feedId, runId, note }: Addition) {
   if (state === "added" && feedId) return <Reading name={name} feedId={feedId} />;
   if (state === "duplicate")
     return <Line {...{ name, feedId, note }} badge={<Badge color="gray">Already here</Badge>} />;
-  if (state === "refused") return <Line {...{ name, note }} badge={<Badge color="red">Not added</Badge>} />;
+  if (state === "refused") return <Line {...{ name, note }} badge={<Badge color="red">Refused</Badge>} />;
   return <Line name={name} note={`${bytes(sent)} of ${bytes(size)}`} badge={<Badge>Uploading</Badge>} />;
 }
 

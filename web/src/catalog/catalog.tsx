@@ -35,7 +35,8 @@ export function Catalog() {
   });
   const doing = q ? "searching" : "browsing";
   const view = views[doing];
-  if (total === 0 && !q && !filtered && !query.isPlaceholderData) return <Welcome />;
+  const empty = query.isSuccess && entries.length === 0;
+  if (empty && !q && !filtered && !query.isPlaceholderData) return <Welcome />;
 
   const actions = (
     <Group gap="sm">
@@ -60,7 +61,7 @@ export function Catalog() {
       {entries.length > 0 && (
         <Grid key={view} {...{ entries, view, q }} onNearEnd={canGoOn ? query.fetchNextPage : undefined} />
       )}
-      {total === 0 && <NothingFound q={q} filtered={filtered} />}
+      {empty && <NothingFound q={q} filtered={filtered} />}
       {(query.isPending || query.isFetchingNextPage) && <Waiting />}
       <Problem error={query.error} />
     </Page>

@@ -25,8 +25,6 @@ function Marked({ text, marks = [] }: { text: string; marks?: Entry["marks"] }) 
 function Picture({ entry, view }: { entry: Entry; view: View }) {
   const [broken, setBroken] = useState(false);
   const { thumbnailId, mime, excerpt } = entry;
-  // The top of a page says what it is. A photo's subject is in its middle.
-  const fit = /^(image|video|audio)\//.test(mime ?? "") ? "center" : "top";
   return (
     <div className={classes.picture}>
       {thumbnailId && !broken ? (
@@ -35,7 +33,7 @@ function Picture({ entry, view }: { entry: Entry; view: View }) {
           alt=""
           loading="lazy"
           decoding="async"
-          style={{ objectPosition: fit }}
+          data-family={mime?.split("/")[0]}
           onError={() => setBroken(true)}
         />
       ) : excerpt && view === "card" ? (

@@ -15,7 +15,7 @@ function nameOf(facet: string, value: string): string {
   if (facet === "type") return kindOf({ type: value, mime: null }).name;
   if (facet !== "mime") return value;
   const { name } = kindOf({ mime: value });
-  const format = mime.getExtension(value)?.toUpperCase();
+  const format = mime.getExtension(value)?.toUpperCase().replace("MPGA", "MP3");
   return format && format !== name ? `${name} (${format})` : name;
 }
 

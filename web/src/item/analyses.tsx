@@ -3,6 +3,7 @@ import { ExternalLink } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type Analysis, api, PAGED } from "../api/client.ts";
 import { More } from "../parts/layout.tsx";
+import { Markdown } from "../parts/markdown.tsx";
 import { Aside, Loaded, Problem } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
 import { between, counted, line, moment } from "../parts/wording.ts";
@@ -87,10 +88,12 @@ const Verbatim = ({ children }: { children: string | null }) => (
 );
 
 function Record({ analysis }: { analysis: Analysis }) {
-  const { error, log, turns, workflow_url } = analysis;
+  const { error, log, turns, steps, workflow_url } = analysis;
+  const answer = steps.answer && "result" in steps.answer ? (steps.answer.result as { said?: string } | null) : null;
   return (
     <Stack gap="sm">
       <Problem error={error} />
+      {answer?.said && <Markdown>{answer.said}</Markdown>}
       <Timeline analysis={analysis} />
       {log.length > 0 && (
         <Folded title={`Log, ${counted(log.length, "line")}`}>

@@ -108,7 +108,7 @@ export function Heading({ feed, last, onAnalyze }: { feed: Feed; last?: Analysis
           </ActionButton>
         ) : (
           <ActionButton leftSection={<RefreshCw />} action={analyze}>
-            Analyze again
+            {type === "xixo:address" ? "Run" : "Analyze again"}
           </ActionButton>
         )}
         <Overflow of="this item">

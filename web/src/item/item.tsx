@@ -68,7 +68,7 @@ function Shown({ feed }: { feed: Feed }) {
           )}
         </div>
         <div className={classes.side}>
-          <Summary {...feed} />
+          {(feed.summary ?? feed.type === "xixo:file") && <Summary {...feed} />}
           <FeedTags {...feed} />
           <Family {...feed} />
           <Connections {...feed} />

@@ -51,6 +51,7 @@ export function FeedsPicker({ label, value, onChange, except, focused }: FeedsPi
       value={value.map(String)}
       onChange={(ids) => onChange(ids.map(Number))}
       searchable
+      dropdownOpened={typed.trim() !== ""}
       searchValue={typed}
       onSearchChange={setTyped}
       filter={({ options }) => options}

@@ -3,6 +3,7 @@ import { useInputState } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useLocation, useNavigate } from "react-router";
+import { clearAdditions } from "../adding/additions.ts";
 import { client, dataOf } from "../api/client.ts";
 import { queries, SESSION } from "../api/queries.ts";
 import logo from "../logo.svg";
@@ -13,6 +14,7 @@ import { Shell } from "./shell.tsx";
 async function signIn(body: { token: string } | { code: string }) {
   const reply = await dataOf(client.POST("/session", { body }));
   // The last person to sign in here may have been another tenant's.
+  clearAdditions();
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== "/session" });
   queries.setQueryData(SESSION.queryKey, reply);
 }
