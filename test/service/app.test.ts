@@ -90,7 +90,10 @@ describe("in a browser", () => {
     expect(await page.locator("main img").count()).toBe(0);
     await audit();
     await link("Source: scan.pdf").click();
-    await page.getByRole("heading", { name: "scan.pdf" }).waitFor();
+    await field("Add a tag").fill("bo");
+    await page.getByRole("option", { name: "boats" }).click();
+    await button("Remove the tag harbour").click();
+    await until(async () => (await api.get(`/feeds/${scan.id}`)).tags.join() === "boats");
     expect(complaints).toEqual([]);
   });
 
