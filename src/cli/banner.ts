@@ -1,5 +1,5 @@
-import { isIPv6 } from "node:net";
 import { fileURLToPath } from "node:url";
+import { ownUrl } from "./client/address.ts";
 import type { Addresses } from "./connect.ts";
 import type { Settings } from "./settings.ts";
 
@@ -17,8 +17,7 @@ interface Facts {
 
 /** What a person sees when the service is ready. */
 export function banner({ settings, temporal, tokenFile, newToken, signInCode }: Facts): string {
-  const host = ["0.0.0.0", "::"].includes(settings.HOST) ? "127.0.0.1" : settings.HOST;
-  const url = `http://${isIPv6(host) ? `[${host}]` : host}:${settings.PORT}`;
+  const url = ownUrl(settings);
   const curl = `curl -H "Authorization: Bearer $(cat ${quoted(tokenFile)})"`;
   // A fragment is not sent with the request, so no proxy logs it.
   const app = `${url}/app/${signInCode ? `#code=${signInCode}  (signs you in, once)` : ""}`;
