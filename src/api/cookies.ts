@@ -21,7 +21,10 @@ export function requireOwnPage(request: Request): void {
   const reads = ["GET", "HEAD"].includes(request.method);
   // Browsers send Sec-Fetch-Site only to https and to loopback. It is "none" for an address that the person typed.
   const own = site ? site === "same-origin" || (reads && site === "none") : reads || URL.parse(origin)?.host === host;
-  if (!own) throw new Refusal("forbidden", "cross_origin", "Only the web app's own pages may use its cookie.");
+  // Chromium opens a PDF in this origin whatever its policy says. A form in it could post, but cannot set a header.
+  const scripted = reads || "x-requested-with" in request.headers;
+  if (!own || !scripted)
+    throw new Refusal("forbidden", "cross_origin", "Only the web app's own pages may use its cookie.");
 }
 
 export function cookieOf(request: Request): string | undefined {

@@ -14,7 +14,8 @@ import { useBrowser } from "../support/web-app.ts";
 const service = useService(ALLOW_LOOPBACK);
 const newWindow = await useBrowser();
 
-const OWN_PAGE = { "sec-fetch-site": "same-origin" };
+const SCRIPTED = { "x-requested-with": "xixo" };
+const OWN_PAGE = { ...SCRIPTED, "sec-fetch-site": "same-origin" };
 const MARKUP = '<img src=x onerror="document.title=1">';
 const printedLink = () => /http\S+#code=\S+/.exec(service.log())?.[0] ?? "";
 const anonymous = (...request: [string, string, unknown?, object?]) =>
@@ -195,8 +196,9 @@ describe("a cookie", () => {
     const change = async (headers) =>
       (await anonymous("PATCH", "/settings", { hires_size: 900 }, { cookie, ...headers })).status;
     const strangers = [{}, { origin: "null" }, { origin: "http://127.0.0.1:1" }, { "sec-fetch-site": "same-site" }];
-    expect(await Promise.all(strangers.map(change))).toEqual([403, 403, 403, 403]);
-    expect(await Promise.all([OWN_PAGE, { origin: api.url }].map(change))).toEqual([200, 200]);
+    expect(await Promise.all(strangers.map((from) => change({ ...SCRIPTED, ...from })))).toEqual([403, 403, 403, 403]);
+    expect(await change({ "sec-fetch-site": "same-origin", origin: api.url })).toBe(403);
+    expect(await Promise.all([OWN_PAGE, { ...SCRIPTED, origin: api.url }].map(change))).toEqual([200, 200]);
     const reader = await api.post("/tokens", { name: "reader", scopes: ["xixo:catalog:read"] });
     expect(await change({ ...OWN_PAGE, cookie: await cookieFor(reader.token) })).toBe(403);
   });

@@ -1,5 +1,5 @@
 import type { operations } from "#api";
-import { Refused, type Schemas } from "../api/client.ts";
+import { OWN_PAGE, Refused, type Schemas } from "../api/client.ts";
 
 type Uploaded = operations["upload"]["responses"][200 | 202]["content"]["application/json"];
 
@@ -36,6 +36,7 @@ export function upload(file: File, path: string, signal: AbortSignal, onProgress
     };
     request.responseType = "json";
     request.open("POST", "/uploads");
+    request.setRequestHeader(...OWN_PAGE);
     request.send(form);
   });
 }

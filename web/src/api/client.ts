@@ -28,8 +28,12 @@ export class Refused extends Error {
   }
 }
 
+/** The service takes the cookie for a change only with this header. */
+export const OWN_PAGE = ["X-Requested-With", "xixo"] as const;
+
 /** Every call gives its data or throws. */
 export const client = createFetchClient<paths>({
+  headers: Object.fromEntries([OWN_PAGE]),
   async fetch(request) {
     const response = await fetch(request).catch((error: unknown) => {
       throw request.signal.aborted ? error : new Refused(0);

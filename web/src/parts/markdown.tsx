@@ -1,5 +1,6 @@
 import { Typography } from "@mantine/core";
 import { findAndReplace } from "mdast-util-find-and-replace";
+import { type ComponentProps, PureComponent } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import { Link } from "react-router";
 import gfm from "remark-gfm";
@@ -27,7 +28,7 @@ const citations = (sources: Source[]) => (tree: Parameters<typeof findAndReplace
   findAndReplace(tree, [/\[feed (\d+)\]/g, link], { ignore: ["link"] });
 };
 
-const Outward = ({ href = "", children }: React.ComponentProps<"a">) =>
+const Outward = ({ href = "", children }: ComponentProps<"a">) =>
   /^(https?|mailto):/i.test(href) ? (
     <a href={href} target="_blank" rel="noreferrer">
       {children}
@@ -50,11 +51,29 @@ const COMPONENTS: Components = {
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
-/** HTML in the text is shown as it was written. */
-export const Markdown = ({ children, sources = [] }: { children: string; sources?: Source[] }) => (
-  <Typography className={classes.markdown}>
-    <ReactMarkdown remarkPlugins={[gfm, [citations, sources]]} components={COMPONENTS}>
-      {children}
-    </ReactMarkdown>
-  </Typography>
-);
+/** The parser holds the page up, longest on tables and runs of brackets. */
+const MOST_CHARACTERS = 20_000;
+
+/**
+ * HTML in the text is shown as it was written. So is all of a text that is too long, or nested so deep that the parser
+ * overflows its stack, which only a class can catch.
+ */
+export class Markdown extends PureComponent<{ children: string; sources?: Source[] }> {
+  override state = { failed: false };
+  static getDerivedStateFromError = () => ({ failed: true });
+
+  override render() {
+    const { children: text, sources = [] } = this.props;
+    return (
+      <Typography className={classes.markdown}>
+        {this.state.failed || text.length > MOST_CHARACTERS ? (
+          <p style={{ whiteSpace: "pre-wrap" }}>{text}</p>
+        ) : (
+          <ReactMarkdown remarkPlugins={[gfm, [citations, sources]]} components={COMPONENTS}>
+            {text}
+          </ReactMarkdown>
+        )}
+      </Typography>
+    );
+  }
+}
