@@ -83,6 +83,8 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
   try {
     // An attempt that was cut off after its commit has already saved it.
     if (!earlier.saved) {
+      // Whoever watches sees which step is taking its time.
+      if (!activityInfo().isLocal) await whileOpen(services, ref, (tx) => log(tx, analysis.id, `${name}: started`));
       const outcome = await read();
       if (!outcome) return false;
       await save(outcome);

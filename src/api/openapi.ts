@@ -3,6 +3,7 @@ import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObj
 import type { Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import { errorReply } from "./schemas.ts";
+import { SESSION_OPERATIONS } from "./sessions.ts";
 
 const JSON_TYPE = "application/json";
 const content = (type: string, schema: z.ZodType) => ({ content: { [type]: { schema } } });
@@ -35,6 +36,7 @@ export function openApiDocument(): unknown {
   const paths: ZodOpenApiPathsObject = {
     "/up": open("up", "Succeeds when an upload would be analyzed."),
     "/openapi.json": open("openApi", "This document."),
+    "/session": SESSION_OPERATIONS,
   };
   for (const route of ROUTES) (paths[route.path.replace(/:(\w+)/g, "{$1}")] ??= {})[route.method] = operationOf(route);
   return createDocument({

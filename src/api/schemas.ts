@@ -64,6 +64,7 @@ export const feed = z
     size: z.int().nullable(),
     digest: z.string().nullable().describe("The SHA-256 of its newest bytes."),
     summary: z.string().nullable(),
+    excerpt: z.string().nullable().describe("The start of its text, up to 400 characters."),
     tags: z.array(z.string()),
     date: z.iso.date().describe("Its own date where it has one, else its file's, else the day it was added."),
     parent_id: z.int().nullable(),

@@ -9,6 +9,7 @@ import { LISTED_RESULT_LIMIT, pageOfIds, type Paging } from "./paging.ts";
 import { notFound } from "./refusal.ts";
 import type { Status, Tables } from "./tables.ts";
 import { tallyOf } from "./tallies.ts";
+import { TEXT_STEPS } from "./text.ts";
 
 /** Where no tally has the number of feeds that pass a filter, this many are counted. */
 const MOST_COUNTED = 10_000;
@@ -22,6 +23,11 @@ export const TAGS = sql<string[]>`array(
   where feed_id = feeds.id and tag.type = 'xixo:tag' order by tag.key)`;
 
 export const DATE = sql<string>`to_char(feeds.date, 'YYYY-MM-DD')`;
+
+const EXCERPT = sql<string | null>`(
+  select left(first.text, 400) from feed_steps,
+    lateral (select page, text from sections where result_id = feed_steps.result_id order by id limit 1) as first
+  where feed_id = feeds.id and name = any(${TEXT_STEPS}) order by page, array_position(${TEXT_STEPS}::text[], name) limit 1)`;
 
 type Feeds = ExpressionBuilder<Tables, "feeds">;
 
@@ -43,6 +49,7 @@ const views = (tx: Tx) =>
     sql<string | null>`(
       select result ->> 'summary' from feed_steps join step_results on step_results.id = result_id
       where feed_steps.feed_id = feeds.id and feed_steps.name = 'summary')`.as("summary"),
+    EXCERPT.as("excerpt"),
     TAGS.as("tags"),
     DATE.as("date"),
     jsonArrayFrom(

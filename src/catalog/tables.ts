@@ -44,6 +44,7 @@ export interface Tables {
     homes: Json<Partial<Record<"stores" | "staging", { mark: string; service: string; where: string }>>>;
   };
   tenants: { id: Generated<number>; key: string; settings: Json<unknown, string | undefined> };
+  sessions: Owned & { hash: string; kind: "cookie" | "code"; token_hash: string; expires_at: Date };
   tokens: Row & {
     name: string;
     hash: string;

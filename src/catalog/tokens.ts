@@ -25,7 +25,7 @@ const FIRST_TENANT = "default";
 const SHOWN = ["id", "name", "scopes", "created_at"] as const;
 
 // A token is 256 random bits, so a quick hash is enough.
-const hashOf = (token: string) => createHash("sha256").update(token).digest("hex");
+export const hashOf = (token: string) => createHash("sha256").update(token).digest("hex");
 
 export function findGrant(catalog: Catalog, token: string): Promise<Grant | undefined> {
   return catalog.asOwner

@@ -8,6 +8,7 @@ import { createLimits } from "../api/rate.ts";
 import { MB } from "../analyzers/limits.ts";
 import { attachedFolders } from "../catalog/instance.ts";
 import { followProgress } from "../catalog/progress.ts";
+import { issueCode } from "../catalog/sessions.ts";
 import { setOwnerToken } from "../catalog/tokens.ts";
 import { claimDataFolder, keptSecret, TOKEN_FILE } from "../embedded/data-folder.ts";
 import { requireFreePort } from "../embedded/ports.ts";
@@ -74,7 +75,8 @@ async function startService(settings: Settings, withWorker: boolean, lifetime: L
   lifetime.every(0.5, () => watcher.look());
   await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
   lifetime.onStop(await recordAddress(settings));
-  console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken: isNew ? secret : undefined }));
+  const [newToken, signInCode] = [isNew ? secret : undefined, await issueCode(intake.catalog, secret)];
+  console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken, signInCode }));
 }
 
 async function startApi(settings: Settings, databaseUrl: string, intake: Intake, lifetime: Lifetime, logger: Logger) {

@@ -30,13 +30,14 @@ const send = (api, { method, path }, id, body = {}) =>
   api.call(method, path.replace(/{\w+}/g, id), method === "GET" ? undefined : body);
 
 describe("a token", () => {
-  test("is needed by every route but /up and /openapi.json, with the scope that the route documents", async () => {
+  test("is needed by every route but /up, /openapi.json and /session, with the scope that it documents", async () => {
     const api = await service.tenant();
     const lacking = await api.post("/tokens", { name: "web", scopes: ["xixo:web:read"] });
     const routes = await operations();
     expect(routes.filter(({ security }) => security.length === 0).map(({ path }) => path)).toEqual([
       "/up",
       "/openapi.json",
+      ...Array(3).fill("/session"),
     ]);
     for (const route of routes.filter(({ security }) => security.length > 0)) {
       const replies = await Promise.all(["", "wrong", lacking.token].map((t) => send(clientFor(api.url, t), route, 1)));

@@ -10,6 +10,7 @@ import { failureRoutes } from "./failures.ts";
 import { feedRoutes } from "./feeds.ts";
 import { gateRoutes } from "./gates.ts";
 import { metricRoutes } from "./metrics.ts";
+import { languageRoutes } from "./languages.ts";
 import { referenceRoutes } from "./references.ts";
 import { resourceRoutes } from "./resources.ts";
 import { ruleRoutes } from "./rules.ts";
@@ -41,4 +42,5 @@ export const ROUTES: Route[] = [
   ...gateRoutes,
   ...tenantRoutes,
   ...metricRoutes,
+  ...languageRoutes,
 ];

@@ -20,10 +20,14 @@ export const dataFolder = () => resolve(process.env.XIXO_DATA_DIR || envPaths("x
 /** The process that holds the data folder, if one does. */
 export const servingProcess = () => recordedProcess(join(dataFolder(), "xixo.pid"));
 
-/** Leaves the service's address for the commands on its machine. Returns the function that takes it away. */
-export async function recordAddress({ HOST, PORT }: { HOST: string; PORT: number }) {
+export function ownUrl({ HOST, PORT }: { HOST: string; PORT: number }): string {
   const host = ["0.0.0.0", "::"].includes(HOST) ? "127.0.0.1" : HOST;
-  const url = new URL(`http://${isIPv6(host) ? `[${host}]` : host}:${PORT}`).origin;
+  return new URL(`http://${isIPv6(host) ? `[${host}]` : host}:${PORT}`).origin;
+}
+
+/** Leaves the service's address for the commands on its machine. Returns the function that takes it away. */
+export async function recordAddress(settings: Parameters<typeof ownUrl>[0]) {
+  const url = ownUrl(settings);
   const file = join(dataFolder(), "address");
   await writeFile(file, `${url}\n${process.pid}\n`, { mode: 0o600 });
   return () => rm(file, { force: true });
