@@ -13,7 +13,7 @@ RUN apt-get update \
   && ln -s /opt/xixo/dist/cli/main.js /usr/local/bin/xixo \
   && install -d -o node -g node -m 700 /data
 
-ENV HOST=0.0.0.0 XIXO_DATA_DIR=/data
+ENV HOST=0.0.0.0 XIXO_DATA_DIR=/data XIXO_SHOW_SECRETS=false
 USER node
 VOLUME /data
 EXPOSE 3000

@@ -20,6 +20,8 @@ create table instance (
   alive_at timestamptz not null default now(),
   -- Nothing, sealed with the secret key. It tells a process whether it has that key.
   key_check text,
+  -- The id of the Temporal namespace that has its schedules.
+  namespace_id text,
   -- Where the staged files and xixo's own stores are, each with the mark that the service left there.
   homes jsonb not null default '{}'
 );

@@ -1,6 +1,7 @@
 import { NOW, type Tx } from "../catalog/database.ts";
 import { type Feed, replaceBytes } from "../catalog/feeds.ts";
 import { originalOf, updateOriginal } from "../catalog/references.ts";
+import { forgetSteps } from "../catalog/steps.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import type { Inspected } from "../intake/originals.ts";
 import { type Services, whileOpen } from "./services.ts";
@@ -19,15 +20,17 @@ export async function refreshOriginal(services: Services, ref: AnalysisRef): Pro
 
   const there = await originals.inspect(stored.place, stored.original);
   await whileOpen(services, ref, async (tx, _analysis, feed) => {
-    if (there) await catchUp(tx, feed, there);
+    if (there) await catchUp(tx, ref.analysisId, feed, there);
     else await updateOriginal(tx, feed.id, { gone_at: stored.original.gone_at ?? NOW });
   });
   if (!there) throw new Gone("The file is gone from its store.");
 }
 
-async function catchUp(tx: Tx, feed: Feed, { version, digest, size }: Inspected) {
+async function catchUp(tx: Tx, analysisId: number, feed: Feed, { version, digest, size }: Inspected) {
   await updateOriginal(tx, feed.id, { version, digest, seen_at: NOW, gone_at: null });
   if (digest === feed.digest || size === undefined) return;
   await updateOriginal(tx, feed.id, { changed_at: NOW });
   await replaceBytes(tx, feed.id, { digest, size });
+  // An analysis that was reset or restored has steps already, and they describe the old bytes.
+  await forgetSteps(tx, analysisId);
 }

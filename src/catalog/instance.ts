@@ -13,7 +13,10 @@ export const getInstance = (db: Db): Promise<Instance> =>
 export const lockInstance = (tx: Db): Promise<Instance> =>
   tx.selectFrom("instance").selectAll().forUpdate().executeTakeFirstOrThrow();
 
-export async function updateInstance(tx: Db, { id, key_check, homes }: Omit<Instance, "alive_at">): Promise<void> {
+export async function updateInstance(
+  tx: Db,
+  { id, key_check, homes }: Pick<Instance, "id" | "key_check" | "homes">,
+): Promise<void> {
   await tx
     .updateTable("instance")
     .set({ id, key_check, homes: JSON.stringify(homes) })

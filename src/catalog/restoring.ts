@@ -66,18 +66,30 @@ export async function forgetTemporal(tx: Tx): Promise<void> {
   await sql`
     update analyses as child set parent_id = null
     where ${isOpen} and (select workflow from analyses where id = child.parent_id) = 'closed'`.execute(tx);
+  // An ask that has its answer still has its title to get.
+  await sql`
+    update analyses set status = 'queued' where status = 'done' and workflow = 'open'
+      and not exists (select from analyses as later where later.feed_id = analyses.feed_id and later.id > analyses.id)`.execute(
+    tx,
+  );
   await sql`
     update analyses set workflow = 'pending', run_id = null, machine = null, time_left = null,
       slot = case when ${isOpen} and parent_id is null and (slot is not null or cause = 'sync') then 'wanted' end,
       status = case when ${isOpen} then 'queued' else status end,
       deadline_at = case when started_at is null then deadline_at end
     where workflow <> 'closed'`.execute(tx);
+  await forgetSchedules(tx);
+}
 
-  // A column with one of these names records the schedule that Temporal has for its row.
-  const { rows } = await sql<{ table_name: string; column_name: string }>`
-    select table_name, column_name from information_schema.columns
-    where table_schema = current_schema() and column_name in ('scheduled', 'scheduled_seconds')`.execute(tx);
-  for (const { table_name, column_name } of rows) {
-    await sql`update ${sql.id(table_name)} set ${sql.id(column_name)} = default`.execute(tx);
-  }
+/** A Temporal that was replaced, or has lost its database, has none of the schedules. The sweep makes them again. */
+export async function adoptNamespace({ asOwner }: Catalog, namespaceId: string): Promise<void> {
+  await asOwner.transaction().execute(async (tx) => {
+    const changed = sql`update instance set namespace_id = ${namespaceId} where namespace_id is distinct from ${namespaceId}`;
+    if ((await changed.execute(tx)).numAffectedRows) await forgetSchedules(tx);
+  });
+}
+
+async function forgetSchedules(tx: Tx): Promise<void> {
+  await tx.updateTable("resources").set({ scheduled_seconds: null }).execute();
+  await tx.updateTable("addresses").set({ scheduled: null }).execute();
 }

@@ -97,6 +97,10 @@ export const stepsOf = (tx: Tx, analysisId: number) =>
     .where("analysis_id", "=", analysisId)
     .execute();
 
+export async function forgetSteps(tx: Tx, analysisId: number): Promise<void> {
+  await tx.deleteFrom("analysis_steps").where("analysis_id", "=", analysisId).execute();
+}
+
 export async function forgetFailedSteps(tx: Tx, analysisId: number): Promise<void> {
   await sql`
     delete from analysis_steps using step_results

@@ -41,6 +41,7 @@ export interface Tables {
     id: string;
     alive_at: Date;
     key_check: string | null;
+    namespace_id: string | null;
     homes: Json<Partial<Record<"stores" | "staging", { mark: string; service: string; where: string }>>>;
   };
   tenants: { id: Generated<number>; key: string; settings: Json<unknown, string | undefined> };

@@ -56,10 +56,29 @@ export async function issueToken(tx: Tx, input: { tenantId: number; name: string
 export const listTokens = (tx: Tx) => tx.selectFrom("tokens").select(SHOWN).orderBy("id").execute();
 
 export async function revokeToken(tx: Tx, id: number, by: Grant) {
-  const deleted = await tx.deleteFrom("tokens").where("id", "=", id).returning(SHOWN).executeTakeFirst();
+  const deleted = await tx
+    .deleteFrom("tokens")
+    .where("id", "=", id)
+    .returning([...SHOWN, "is_owner"])
+    .executeTakeFirst();
   const revoked = deleted ?? notFound(`token ${id}`);
   requireScopes(by, revoked.scopes);
+  // The next start would bring it back.
+  if (revoked.is_owner) {
+    const message =
+      "To replace the owner's token, start xixo with another XIXO_TOKEN, or with none after deleting the file `token` in its data folder.";
+    throw new Refusal("invalid", "owner_token", message);
+  }
   return revoked;
+}
+
+export async function isIssuedToken({ asOwner }: Catalog, token: string): Promise<boolean> {
+  const issued = asOwner
+    .selectFrom("tokens")
+    .select("id")
+    .where("hash", "=", hashOf(token))
+    .where("is_owner", "=", false);
+  return (await issued.executeTakeFirst()) !== undefined;
 }
 
 /** Makes `token` the one that has every scope for the first tenant, which is created if this is the first start. */

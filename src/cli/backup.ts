@@ -70,8 +70,12 @@ export const backup = (settings: Settings, place: string) =>
     await rename(join(draft, "archive"), target);
     await flush(dirname(target));
 
-    for (const path of counted.filter((path) => !copied.has(path))) {
+    const lost = counted.filter((path) => !copied.has(path));
+    for (const path of lost) {
       console.error(`The catalog has ${JSON.stringify(path)}, but that file is gone.`);
+    }
+    if (lost.length > counted.length / 2) {
+      throw new CannotStart(`${target} lacks most of the catalog's files. Is the folder of xixo's stores mounted?`);
     }
     console.log(`Backed up the database, the key and ${copied.size} file${copied.size === 1 ? "" : "s"} to ${target}`);
   });

@@ -9,6 +9,7 @@ import { isBackingUp, postgresMajor } from "../catalog/backups.ts";
 import { type Catalog, openCatalog } from "../catalog/database.ts";
 import { getInstance } from "../catalog/instance.ts";
 import { migrate, migrationsOf, pendingAfter } from "../catalog/migrate.ts";
+import { adoptNamespace } from "../catalog/restoring.ts";
 import { createVault } from "../catalog/secrets.ts";
 import { claimScratch } from "../embedded/data-folder.ts";
 import { startPostgres } from "../embedded/postgres.ts";
@@ -26,7 +27,7 @@ import { claimInstance, joinInstance, requireUnchanged } from "./agreement.ts";
 import { areasOf, stagingFolderOf } from "./areas.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Settings } from "./settings.ts";
-import { prepareNamespace } from "./temporal.ts";
+import { namespaceIdOf, prepareNamespace } from "./temporal.ts";
 
 export interface Addresses {
   databaseUrl: string;
@@ -73,15 +74,17 @@ export async function connectToDatabase(url: string, lifetime: Lifetime): Promis
   return catalog;
 }
 
-async function connectToTemporal(settings: Settings, address: string, lifetime: Lifetime): Promise<Client> {
+async function connectToTemporal(settings: Settings, address: string, lifetime: Lifetime) {
   const { TEMPORAL_NAMESPACE: namespace, temporalAccess } = settings;
   const connection = await Connection.connect({ address, ...temporalAccess }).catch(
     unreachable(`Temporal at ${address}`),
   );
   lifetime.onStop(() => connection.close());
   const client = new Client({ connection, namespace });
-  await prepareNamespace(client, connection).catch(unreachable(`Temporal's namespace "${namespace}"`));
-  return client;
+  const unusable = unreachable(`Temporal's namespace "${namespace}"`);
+  const namespaceId = await namespaceIdOf(client).catch(unusable);
+  await prepareNamespace(client, connection).catch(unusable);
+  return { client, namespaceId };
 }
 
 /** Only the service migrates, so that a worker of a newer release cannot stop all the others. */
@@ -102,7 +105,7 @@ export async function connect(
   const catalog = await connectToDatabase(addresses.databaseUrl, lifetime);
   await (role === "service" ? migrate(catalog) : requireMigrated(catalog)).catch(unreachable("the database"));
   const found = await getInstance(catalog.asOwner);
-  const client = await connectToTemporal(settings, addresses.temporal.address, lifetime);
+  const { client, namespaceId } = await connectToTemporal(settings, addresses.temporal.address, lifetime);
 
   const { folder, scratch, release } = await claimScratch(settings.XIXO_DATA_DIR).catch(unreachable("the data folder"));
   lifetime.onStop(release);
@@ -116,6 +119,12 @@ export async function connect(
   const { key, instance } = await (role === "service"
     ? claimInstance({ settings, catalog, areas, scratch, moveStaged: () => staging.moveAllToBucket() })
     : joinInstance(settings, found, areas));
+  if (role === "service") await adoptNamespace(catalog, namespaceId);
+  else if (instance.namespace_id !== namespaceId) {
+    throw new CannotStart(
+      "The service uses another Temporal namespace. Set TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE as it has them.",
+    );
+  }
   await staging.open();
   lifetime.every(5, () => requireUnchanged(catalog, instance));
   // In every process, since files on their way to a bucket pass through its own folder.
@@ -145,7 +154,7 @@ export async function connect(
   return {
     ...{ catalog, resources, readers, scratch, staging },
     originals: createOriginals({ resources, scratch }),
-    workflows: createWorkflows({ client, instance: instance.id, ui, logger }),
+    workflows: createWorkflows({ client, catalog, instance: instance.id, ui, logger }),
     placements: new PQueue({ concurrency: 6 }),
     queueSeconds: settings.XIXO_RUN_DEADLINE_HOURS * 3600,
     edgeSeconds: settings.XIXO_EDGE_WAIT_SECONDS,

@@ -13,11 +13,13 @@ const { description, version } = JSON.parse(readFileSync(new URL("../../package.
   version: string;
 };
 
+const readSettings = async () => (await import("./settings.ts")).readEnvironment(process.env);
+
 /** Reads the settings, and installs the programs that are missing unless `npm start` has just done so. */
-async function setUp() {
-  const settings = (await import("./settings.ts")).readEnvironment(process.env);
+async function setUp(only?: string[]) {
+  const settings = await readSettings();
   if (process.env.npm_lifecycle_event !== "start")
-    await (await import("../embedded/setup/programs.ts")).setUpPrograms();
+    await (await import("../embedded/setup/programs.ts")).setUpPrograms(only);
   return settings;
 }
 
@@ -37,12 +39,12 @@ program
 program
   .command("backup <file-or-folder>")
   .description("write the database, the key, xixo's own stores and the staged files to one file")
-  .action(async (place: string) => (await import("./backup.ts")).backup(await setUp(), place));
+  .action(async (place: string) => (await import("./backup.ts")).backup(await readSettings(), place));
 
 program
   .command("restore <file>")
   .description("restore a backup into an empty data folder and database")
-  .action(async (file: string) => (await import("./restore.ts")).restore(await setUp(), file));
+  .action(async (file: string) => (await import("./restore.ts")).restore(await setUp(["Postgres"]), file));
 
 for (const command of CLIENT_COMMANDS) program.addCommand(command);
 program.addHelpText(

@@ -9,7 +9,7 @@ import { MB } from "../analyzers/limits.ts";
 import { attachedFolders } from "../catalog/instance.ts";
 import { followProgress } from "../catalog/progress.ts";
 import { issueCode } from "../catalog/sessions.ts";
-import { setOwnerToken } from "../catalog/tokens.ts";
+import { isIssuedToken, setOwnerToken } from "../catalog/tokens.ts";
 import { claimDataFolder, keptSecret, TOKEN_FILE } from "../embedded/data-folder.ts";
 import { requireFreePort } from "../embedded/ports.ts";
 import { CannotStart } from "../embedded/processes.ts";
@@ -64,6 +64,11 @@ async function startService(settings: Settings, withWorker: boolean, lifetime: L
   const addresses = await startServers(settings, lifetime);
   const intake = await connect("service", settings, addresses, lifetime, logger);
 
+  if (settings.XIXO_TOKEN && (await isIssuedToken(intake.catalog, settings.XIXO_TOKEN))) {
+    throw new CannotStart(
+      "XIXO_TOKEN is a client's token, and would replace the owner's. Unset it to start the service.",
+    );
+  }
   const tokenFile = join(settings.XIXO_DATA_DIR, TOKEN_FILE);
   const { secret, isNew } = await keptSecret(tokenFile, settings.XIXO_TOKEN);
   const { tenantId } = await setOwnerToken(intake.catalog, secret);
@@ -75,8 +80,11 @@ async function startService(settings: Settings, withWorker: boolean, lifetime: L
   lifetime.every(0.5, () => watcher.look());
   await startApi(settings, addresses.databaseUrl, intake, lifetime, logger);
   lifetime.onStop(await recordAddress(settings));
-  const [newToken, signInCode] = [isNew ? secret : undefined, await issueCode(intake.catalog, secret)];
-  console.log(banner({ settings, temporal: addresses.temporal, tokenFile, newToken, signInCode }));
+  const secrets = settings.XIXO_SHOW_SECRETS && {
+    newToken: isNew ? secret : undefined,
+    signInCode: await issueCode(intake.catalog, secret),
+  };
+  console.log(banner({ settings, temporal: addresses.temporal, tokenFile, ...secrets }));
 }
 
 async function startApi(settings: Settings, databaseUrl: string, intake: Intake, lifetime: Lifetime, logger: Logger) {

@@ -1,9 +1,9 @@
 import { delimiter, resolve } from "node:path";
-import envPaths from "env-paths";
 import { z } from "zod";
 import { CannotStart } from "../embedded/processes.ts";
 import { backendIn } from "./backend.ts";
 import { bucketsIn } from "./buckets.ts";
+import { USUAL_DATA_FOLDER } from "./client/address.ts";
 import { operating } from "./operating.ts";
 import { temporalAccessIn } from "./temporal.ts";
 
@@ -26,9 +26,11 @@ const environment = z.object({
   PORT: port(3000),
   XIXO_DATA_DIR: z
     .string()
-    .default(envPaths("xixo", { suffix: "" }).data)
+    .default(USUAL_DATA_FOLDER)
     .transform((folder) => resolve(folder)),
   XIXO_TOKEN: z.string().trim().min(1).optional(),
+  // systemd sets JOURNAL_STREAM when it keeps what is printed.
+  XIXO_SHOW_SECRETS: z.stringbool().default(!process.env.JOURNAL_STREAM || process.stdout.isTTY),
   DATABASE_URL: z.string().optional(),
   TEMPORAL_ADDRESS: z.string().optional(),
   TEMPORAL_NAMESPACE: z.string().default("default"),

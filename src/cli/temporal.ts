@@ -36,16 +36,21 @@ export function temporalAccessIn(env: NodeJS.ProcessEnv) {
 
 const hasCode = (error: unknown, code: number) => isGrpcServiceError(error) && error.code.valueOf() === code;
 
-/** Registers our search attributes. Where only an administrator may, it says what to run unless they are there. */
-export async function prepareNamespace(client: Client, connection: Connection): Promise<void> {
+export async function namespaceIdOf(client: Client): Promise<string> {
   const { namespace } = client.options;
-  await client.workflowService.describeNamespace({ namespace }).catch((error: unknown) => {
+  const { namespaceInfo } = await client.workflowService.describeNamespace({ namespace }).catch((error: unknown) => {
     if (!hasCode(error, NOT_FOUND)) throw error;
     throw new CannotStart(
       `Temporal has no namespace "${namespace}". Change TEMPORAL_NAMESPACE, or run:\n` +
         `  temporal operator namespace create --namespace ${namespace} --retention 30d`,
     );
   });
+  return namespaceInfo?.id ?? "";
+}
+
+/** Registers our search attributes. Where only an administrator may, it says what to run unless they are there. */
+export async function prepareNamespace(client: Client, connection: Connection): Promise<void> {
+  const { namespace } = client.options;
   try {
     await registerSearchAttributes(connection, namespace);
   } catch {

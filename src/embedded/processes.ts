@@ -98,6 +98,13 @@ export async function recordedProcess(pidFile: string): Promise<number | undefin
 }
 
 async function startTime(pid: number): Promise<string | undefined> {
+  // There, the time that `ps` gives moves whenever the clock is set. The ticks since the boot do not.
+  if (process.platform === "linux") {
+    const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => ") Z");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const boot = await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "");
+    return fields[0] === "Z" ? undefined : `${boot.trim()} ${fields[19] ?? ""}`;
+  }
   const ps = execa({ reject: false, env: { LC_ALL: "C", TZ: "UTC" } });
   const [state = "Z", ...time] =
     (await ps("ps", ["-o", "stat=,lstart=", "-p", String(pid)])).stdout.match(/\S+/g) ?? [];

@@ -7,7 +7,7 @@ import {
 import type { Logger } from "pino";
 import type { AddressToSchedule } from "../catalog/addresses.ts";
 import type { Analysis } from "../catalog/analyses.ts";
-import type { Tx } from "../catalog/database.ts";
+import type { Catalog, Tx } from "../catalog/database.ts";
 import type { Run } from "../catalog/runs.ts";
 import {
   ANALYSIS_WORKFLOW,
@@ -33,8 +33,14 @@ const KEYWORD = 2;
  *
  * The instance's id keeps apart the workflows and task queues of databases that share one Temporal namespace.
  */
-export function createWorkflows(given: { client: Client; instance: string; ui?: string; logger: Logger }) {
-  const { client, instance, ui, logger } = given;
+export function createWorkflows(given: {
+  client: Client;
+  catalog: Catalog;
+  instance: string;
+  ui?: string;
+  logger: Logger;
+}) {
+  const { client, catalog, instance, ui, logger } = given;
   const taskQueue = `xixo-${instance}`;
   const idOf = (analysisId: number) => `analysis-${analysisId}-${instance}`;
   const runIdOf = ({ kind, id }: Pick<Run, "kind" | "id">) => `${kind}-${id}-${instance}`;
@@ -46,6 +52,13 @@ export function createWorkflows(given: { client: Client; instance: string; ui?: 
       if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError) return;
       logger.warn({ err: error }, "Temporal did not answer; the sweep will try again");
     });
+  }
+
+  /** What lets an operator find a workflow that is not an analysis, and see what it is. */
+  async function labelled(tenantId: number, staticSummary: string) {
+    const tenant = catalog.asOwner.selectFrom("tenants").select("key").where("id", "=", tenantId);
+    const { key } = await tenant.executeTakeFirstOrThrow();
+    return { taskQueue, staticSummary, typedSearchAttributes: [{ key: SEARCH_ATTRIBUTES.tenant, value: key }] };
   }
 
   async function stateOf(workflowId: string): Promise<"missing" | "running" | "closed"> {
@@ -93,12 +106,12 @@ export function createWorkflows(given: { client: Client; instance: string; ui?: 
 
     runIdOf,
     startRun: (run: Run) =>
-      attempt(() =>
+      attempt(async () =>
         client.workflow.start(run.kind, {
           workflowId: runIdOf(run),
           args: [{ tenantId: run.tenant_id, runId: run.id } satisfies RunRef],
           priority: { priorityKey: URGENT_LANE },
-          taskQueue,
+          ...(await labelled(run.tenant_id, `Run ${run.id}, ${run.kind}`)),
           workflowIdReusePolicy: "REJECT_DUPLICATE",
         }),
       ),
@@ -106,25 +119,24 @@ export function createWorkflows(given: { client: Client; instance: string; ui?: 
     stateOfRun: (run: Run) => stateOf(runIdOf(run)),
 
     wakeWebhook: (ref: RuleRef) =>
-      attempt(() =>
+      attempt(async () =>
         client.workflow.signalWithStart("webhook", {
           workflowId: `webhook-rule-${ref.ruleId}-${instance}`,
           args: [ref],
           signal: DELIVERY_DUE,
           priority: { fairnessKey: String(ref.tenantId) },
-          taskQueue,
+          ...(await labelled(ref.tenantId, `Webhook of rule ${ref.ruleId}`)),
         }),
       ),
 
     /** Does nothing while the tenant's last one is running. */
     startEmbedding: (tenant: { id: number; key: string }) =>
-      attempt(() =>
+      attempt(async () =>
         client.workflow.start("embedding", {
           workflowId: `embedding-${tenant.id}-${instance}`,
           args: [tenant.id],
           priority: { fairnessKey: tenant.key },
-          typedSearchAttributes: [{ key: SEARCH_ATTRIBUTES.tenant, value: tenant.key }],
-          taskQueue,
+          ...(await labelled(tenant.id, "Embedding of new passages")),
         }),
       ),
 

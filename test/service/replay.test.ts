@@ -1,4 +1,4 @@
-import { rename, writeFile } from "node:fs/promises";
+import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
@@ -54,6 +54,16 @@ test("analyses that failed while their store was away are found and reset from T
   }
   await expect(service.temporal.workflow.getHandle(overtaken.analysis.workflow_id).result()).rejects.toThrow("failed");
   expect([gate.count(), await api.count("failed")]).toEqual([0, 1]);
+});
+
+test("a reset after the file has changed reads the new bytes", async () => {
+  const api = await service.tenant();
+  const { analysis, feed } = await api.analyze("note.txt", "before");
+  await rm(join(api.files, "note.txt"));
+  await writeFile(join(api.files, "note.txt"), "afterwards");
+  await reset(analysis, "FirstWorkflowTask");
+  await until(async () => (await api.get(`/feeds/${feed.id}/text`)) === "afterwards");
+  expect((await api.ended({ analysis_id: analysis.id })).status).toBe("done");
 });
 
 test("a graceful stop that outlasts a feed's timeout cancels nothing", async () => {

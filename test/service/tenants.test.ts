@@ -54,6 +54,7 @@ describe("a token", () => {
 
     const reader = clientFor(api.url, made.token);
     expect((await reader.call("GET", "/feeds")).status).toBe(200);
+    expect((await service.owner.call("DELETE", "/tokens/1")).body.error.code).toBe("owner_token");
     await api.call("DELETE", `/tokens/${made.id}`);
     expect((await reader.call("GET", "/feeds")).status).toBe(401);
   });

@@ -15,7 +15,8 @@ export interface Address {
 
 const STARTING_SECONDS = 120;
 
-export const dataFolder = () => resolve(process.env.XIXO_DATA_DIR || envPaths("xixo", { suffix: "" }).data);
+export const USUAL_DATA_FOLDER = envPaths("xixo", { suffix: "" }).data;
+export const dataFolder = () => resolve(process.env.XIXO_DATA_DIR || USUAL_DATA_FOLDER);
 
 /** The process that holds the data folder, if one does. */
 export const servingProcess = () => recordedProcess(join(dataFolder(), "xixo.pid"));

@@ -72,8 +72,8 @@ export const programsFor = ({ DATABASE_URL, XIXO_CHROMIUM }: NodeJS.ProcessEnv):
   },
 ];
 
-/** Installs the outside programs that the service runs. */
-export async function setUpPrograms(): Promise<void> {
-  installMissing(programsFor(process.env));
-  await setUpTemporal();
+/** Installs the outside programs that the service runs, or only some of the system's. */
+export async function setUpPrograms(only?: string[]): Promise<void> {
+  installMissing(programsFor(process.env).filter(({ name }) => only?.includes(name) ?? true));
+  if (!only) await setUpTemporal();
 }
