@@ -21,9 +21,10 @@ const { FAULT_SEED = "1", FAULT_FILES = "15", FAULT_KILLS = "4" } = process.env;
 const [seed, fileCount, killCount] = [FAULT_SEED, FAULT_FILES, FAULT_KILLS].map(Number);
 const PATIENCE_MS = 240_000 + 30_000 * killCount + 2000 * fileCount;
 
-const moment = fc.noBias(
-  fc.record({ afterMs: fc.nat(2500), downMs: fc.nat(1500), stallMs: fc.nat(8000), fullMs: fc.nat(25_000) }),
-);
+/** An analysis tries its store for 15 seconds, so the longer spells fail some. A short run meets only the first. */
+const FULL_MS = [2000, 25_000, 8000, 25_000];
+
+const moment = fc.noBias(fc.record({ afterMs: fc.nat(2500), downMs: fc.nat(1500), stallMs: fc.nat(8000) }));
 const kills = fc
   .sample(fc.shuffledSubarray(PARTS, { minLength: PARTS.length }), { seed, numRuns: killCount })
   .flat()
@@ -32,7 +33,7 @@ const moments = fc.sample(moment, { seed, numRuns: killCount });
 
 const folder = mkdtempSync(join(tmpdir(), "xixo-faults-"));
 const [openShare, listening] = [useRclone("webdav"), useListening()];
-let stack, machine, share, uploaded, synced, failed;
+let stack, machine, share, store, uploaded, synced, failed;
 const acknowledged = new Map();
 
 const filesIn = async (root) =>
@@ -59,7 +60,7 @@ beforeAll(async () => {
   ]);
   const { api } = stack;
   [uploaded, synced] = [true, false].map((isUpload) => files.filter((_, n) => n % 3 > 0 === isUpload));
-  const store = fillable(share.settings.url);
+  store = fillable(share.settings.url, FULL_MS);
   const url = share.settings.url.replace(/:\d+/, `:${await listening(store.server)}`);
   const root = join(folder, "home");
   await writeFiles(root, Object.fromEntries(synced.map(({ path, bytes }) => [path, bytes])));
@@ -76,7 +77,7 @@ beforeAll(async () => {
   const upload = async ({ path, bytes }) =>
     acknowledged.set(path, await persistently(() => api.tryUpload(path, bytes)));
   const troubles = Array.of<Promise<unknown>>();
-  for (const [round, { afterMs, downMs, stallMs, fullMs }] of moments.entries()) {
+  for (const [round, { afterMs, downMs, stallMs }] of moments.entries()) {
     const due = uploaded.filter((_, n) => n % killCount === round);
     // They are spread around the kill, so that some are in flight when it comes.
     troubles.push(...due.map((file, n) => sleep((1.2 * afterMs * (n + 1)) / due.length).then(() => upload(file))));
@@ -84,10 +85,6 @@ beforeAll(async () => {
       sleep(Math.max(0, afterMs - 100 * (round % 2) - 1000 * ((round + 1) % 2))).then(() => dropUpload(api)),
     );
     if (round % 5 === 0) troubles.push(sleep(stallMs).then(machine.hold()));
-    if (round % 10 === 1) {
-      store.isFull = true;
-      troubles.push(sleep(fullMs).then(() => (store.isFull = false)));
-    }
     await sleep(afterMs);
     await stack.crash(kills[round], downMs);
   }
@@ -129,6 +126,7 @@ test("each file has one feed, and each attachment one", async () => {
 });
 
 test("only a full store failed an analysis, none was cancelled, and every feed ends read and summarized", async () => {
+  expect(store.refused).toBeGreaterThan(0);
   expect(failed.filter(({ error }) => !/507|full|no room/.test(error))).toEqual([]);
   expect(await stack.sql("select id, status, error from analyses where status not in ('done', 'failed')")).toEqual([]);
   const lacking = await stack.sql(`

@@ -53,13 +53,15 @@ export async function dropUpload({ url, token }) {
   sending.destroy();
 }
 
-/** Stands before a WebDAV server, and answers every write as one does whose disk is full. */
-export function fillable(target) {
+/** Stands before a WebDAV server. Its disk fills at every fortieth write, from the first, for each of `spellsMs` in turn. */
+export function fillable(target, spellsMs) {
+  let [written, fullUntil] = [0, 0];
   const store = {
-    isFull: false,
     refused: 0,
     server: createServer((near, answer) => {
-      if (store.isFull && near.method === "PUT") {
+      const isWrite = near.method === "PUT";
+      if (isWrite && Date.now() > fullUntil && written++ % 40 === 0) fullUntil = Date.now() + (spellsMs.shift() ?? 0);
+      if (isWrite && Date.now() < fullUntil) {
         store.refused++;
         return void once(near.resume(), "close").finally(() => answer.writeHead(507).end());
       }
