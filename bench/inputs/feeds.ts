@@ -1,41 +1,43 @@
 // Fills a catalog with indexed feeds in bulk. The same seed gives the same catalog.
+import type pg from "pg";
+import { vectorOf } from "../../src/search/words.ts";
+import { randomFor } from "./random.ts";
 
 /** In ten feeds of the first thousand, and in no other. */
 export const RARE = "quetzal";
 /** In the text of every feed. */
 export const EVERYWHERE = "harbour";
 
-const SEED = 1;
+const WORDS = 100;
 const TEXTS = 2003;
 const VOCABULARY = 20_000;
 const TAGS = 200;
 const SYLLABLES = "ba de fi go ku la me ni po ru sa te vi wo zu ma ne ri to lu".split(" ");
 
 /** The word that is `rank`th in frequency. */
-export const wordAt = (rank) =>
+export const wordAt = (rank: number) =>
   Array.from((rank + 400).toString(20), (digit) => SYLLABLES[parseInt(digit, 20)])
     .reverse()
     .join("");
 
 /** Texts whose words follow Zipf's law. */
-function texts(length) {
-  let state = SEED;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+function texts(seed: number, length: number): string[] {
+  const random = randomFor(seed, "feeds");
   return Array.from({ length: TEXTS }, () =>
     Array.from({ length }, () => wordAt(Math.floor(VOCABULARY ** random()))).join(" "),
   );
 }
 
 /**
- * Adds the feeds numbered `from` to `to`, each with a heading, a summary, a passage of `words` words, a reference and
+ * Adds the feeds numbered `from` to `to`, each with a heading, a summary, a passage of 100 words, a reference and
  * two tags: "all", and one of 200 others. `client` is connected as the tables' owner.
  */
-export async function addFeeds(client, { tenantId, from, to, vectorOf, words = 100 }) {
-  const bodies = texts(words).map((text) => `${EVERYWHERE} ${text}`);
-  const summaries = texts(Math.ceil(words / 10)).reverse();
-  const titles = texts(2);
-  const vectors = (all, weight) => all.map((text) => vectorOf(text, weight));
-  const { rows: indexes } = await client.query(
+export async function addFeeds(client: pg.Client, { tenantId, seed, from, to }: Record<"tenantId" | "seed" | "from" | "to", number>) {
+  const bodies = texts(seed, WORDS).map((text) => `${EVERYWHERE} ${text}`);
+  const summaries = texts(seed, WORDS / 10).reverse();
+  const titles = texts(seed, 2);
+  const vectors = (all: string[], weight: "A" | "B" | "C") => all.map((text) => vectorOf(text, weight));
+  const { rows: indexes } = await client.query<{ indexname: string; indexdef: string }>(
     "select indexname, indexdef from pg_indexes where tablename = 'passages' and indexdef like '%USING gin%'",
   );
 
