@@ -32,7 +32,10 @@ function texts(seed: number, length: number): string[] {
  * Adds the feeds numbered `from` to `to`, each with a heading, a summary, a passage of 100 words, a reference and
  * two tags: "all", and one of 200 others. `client` is connected as the tables' owner.
  */
-export async function addFeeds(client: pg.Client, { tenantId, seed, from, to }: Record<"tenantId" | "seed" | "from" | "to", number>) {
+export async function addFeeds(
+  client: pg.Client,
+  { tenantId, seed, from, to }: Record<"tenantId" | "seed" | "from" | "to", number>,
+) {
   const bodies = texts(seed, WORDS).map((text) => `${EVERYWHERE} ${text}`);
   const summaries = texts(seed, WORDS / 10).reverse();
   const titles = texts(seed, 2);

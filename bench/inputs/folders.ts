@@ -43,7 +43,11 @@ const MIXES = {
 // Photos take a minute to make, so folders are kept for as long as the code that makes them stays the same.
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 const makers = readdirSync(HERE).map((name) => readFileSync(join(HERE, name), "utf8"));
-const KEPT = join(HERE, "../../node_modules/.cache/xixo-bench", createHash("sha256").update(makers.join()).digest("hex").slice(0, 8));
+const KEPT = join(
+  HERE,
+  "../../node_modules/.cache/xixo-bench",
+  createHash("sha256").update(makers.join()).digest("hex").slice(0, 8),
+);
 
 /** At least one of each kind, in a shuffled order, fifty to a subfolder. */
 function planOf(kinds: Kind[], count: number, seed: number) {

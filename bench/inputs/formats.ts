@@ -20,20 +20,36 @@ export interface Format {
 
 const prose = (random: Random, count: number, ending: string) => [...paragraphs(random, count), ending].join("\n\n");
 const crlf = (...lines: string[]) => `${lines.join("\r\n")}\r\n`;
-const sentences = (random: Random, count: number, ending: string) => [...several(count - 1, () => sentence(random)), ending];
+const sentences = (random: Random, count: number, ending: string) => [
+  ...several(count - 1, () => sentence(random)),
+  ending,
+];
 
 async function recording(random: Random, seconds: number, ...output: string[]): Promise<Buffer> {
   const sound = ["-f", "lavfi", "-i", `anoisesrc=color=pink:amplitude=0.2:seed=${between(random, 1, 1e9)}`];
   const args = ["-v", "error", ...sound, ...output, "-t", String(seconds), "-"];
-  return Buffer.from((await execa("ffmpeg", args, { encoding: "buffer", maxBuffer: 2e9, stripFinalNewline: false })).stdout);
+  return Buffer.from(
+    (await execa("ffmpeg", args, { encoding: "buffer", maxBuffer: 2e9, stripFinalNewline: false })).stdout,
+  );
 }
 const mp3: Maker = (random, seconds) => recording(random, seconds, "-compression_level", "9", "-f", "mp3");
 const mp4: Maker = (random, seconds) =>
-  recording(random, seconds, ..."-f lavfi -i testsrc2=size=1280x720 -preset ultrafast -movflags frag_keyframe -f mp4".split(" "));
+  recording(
+    random,
+    seconds,
+    ..."-f lavfi -i testsrc2=size=1280x720 -preset ultrafast -movflags frag_keyframe -f mp4".split(" "),
+  );
 
 const page: Maker = async (random, screens, ending) => {
-  const picture = await sharp(await photo(random, 0.2)).resize(1280, 800 * screens, { fit: "fill" }).png().toBuffer();
-  return snapshotFile(picture, { url: "https://example.org/", title: title(random), text: prose(random, 5 * screens, ending) });
+  const picture = await sharp(await photo(random, 0.2))
+    .resize(1280, 800 * screens, { fit: "fill" })
+    .png()
+    .toBuffer();
+  return snapshotFile(picture, {
+    url: "https://example.org/",
+    title: title(random),
+    text: prose(random, 5 * screens, ending),
+  });
 };
 
 const epub: Maker = (random, count, ending) =>
@@ -48,13 +64,25 @@ const epub: Maker = (random, count, ending) =>
 
 const calendar: Maker = (random, count, ending) => {
   const event = (said: string, at: number) =>
-    crlf("BEGIN:VEVENT", `UID:${at}`, `DTSTART;TZID=Europe/Oslo:202403${between(random, 10, 28)}T090000`, `SUMMARY:${said}`, "END:VEVENT");
-  return crlf("BEGIN:VCALENDAR", "VERSION:2.0") + sentences(random, count, ending).map(event).join("") + crlf("END:VCALENDAR");
+    crlf(
+      "BEGIN:VEVENT",
+      `UID:${at}`,
+      `DTSTART;TZID=Europe/Oslo:202403${between(random, 10, 28)}T090000`,
+      `SUMMARY:${said}`,
+      "END:VEVENT",
+    );
+  return (
+    crlf("BEGIN:VCALENDAR", "VERSION:2.0") +
+    sentences(random, count, ending).map(event).join("") +
+    crlf("END:VCALENDAR")
+  );
 };
 
 const contacts: Maker = (random, count, ending) =>
   sentences(random, count, ending)
-    .map((said, at) => crlf("BEGIN:VCARD", "VERSION:3.0", `FN:Office ${at}`, `EMAIL:${at}@example.org`, `NOTE:${said}`, "END:VCARD"))
+    .map((said, at) =>
+      crlf("BEGIN:VCARD", "VERSION:3.0", `FN:Office ${at}`, `EMAIL:${at}@example.org`, `NOTE:${said}`, "END:VCARD"),
+    )
     .join("");
 
 const pass: Maker = (random, count, ending) => {
@@ -62,11 +90,13 @@ const pass: Maker = (random, count, ending) => {
   return zipOf({ "pass.json": JSON.stringify({ description: title(random), eventTicket: { backFields } }) });
 };
 
-const entry: Maker = (random, count, ending) => JSON.stringify({ title: title(random), html: html(random, count, ending) });
+const entry: Maker = (random, count, ending) =>
+  JSON.stringify({ title: title(random), html: html(random, count, ending) });
 const csv: Maker = (random, rows, ending) => crlf(ledger(random, rows, ending).join("\r\n"));
 const json: Maker = (random, count, ending) =>
   JSON.stringify(sentences(random, count, ending).map((said, id) => ({ id, said, amount: between(random, 1, 9999) })));
-const zip: Maker = (random, count) => zipOf(Object.fromEntries(several(count, (at) => [`${at}.txt`, prose(random, 2, "")])));
+const zip: Maker = (random, count) =>
+  zipOf(Object.fromEntries(several(count, (at) => [`${at}.txt`, prose(random, 2, "")])));
 
 export const FORMATS: Format[] = [
   { analyzer: "Pdf", extension: "pdf", usual: 10, unit: "typed pages", make: typedPdf },

@@ -17,13 +17,18 @@ export interface Print {
 
 /** Moves each sample by up to `most` levels, as a sensor does. */
 function addGrain(random: Random, pixels: Buffer, most: number): Buffer {
-  const [grain, levels] = [noise(random, pixels.length), new Uint8ClampedArray(pixels.buffer, pixels.byteOffset, pixels.length)];
+  const [grain, levels] = [
+    noise(random, pixels.length),
+    new Uint8ClampedArray(pixels.buffer, pixels.byteOffset, pixels.length),
+  ];
   for (let at = 0; at < levels.length; at++) levels[at] = (levels[at] ?? 0) + ((grain[at] ?? 0) / 127.5 - 1) * most;
   return pixels;
 }
 
 async function scannedPage(random: Random, lines: string[], size: number, skew: number): Promise<Buffer> {
-  const text = lines.map((line, index) => `<text x="${MARGIN}" y="${MARGIN + (1 + 1.35 * index) * size}">${line}</text>`);
+  const text = lines.map(
+    (line, index) => `<text x="${MARGIN}" y="${MARGIN + (1 + 1.35 * index) * size}">${line}</text>`,
+  );
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${A4.width}" height="${A4.height}">
     <rect width="100%" height="100%" fill="#f4f4f4"/>
     <g font-family="DejaVu Serif" font-size="${size}" fill="#202020"
@@ -61,7 +66,10 @@ export async function photo(random: Random, megapixels = 12): Promise<Buffer> {
   };
   const shapes = `<svg xmlns="http://www.w3.org/2000/svg" width="1000" height="750">${several(30, shape).join("")}</svg>`;
   const colours = sharp(noise(random, 8 * 6 * 3), { raw: { width: 8, height: 6, channels: 3 } }).resize(1000, 750);
-  const scene = await colours.composite([{ input: Buffer.from(shapes) }]).jpeg({ quality: 95 }).toBuffer();
+  const scene = await colours
+    .composite([{ input: Buffer.from(shapes) }])
+    .jpeg({ quality: 95 })
+    .toBuffer();
   const pixels = await sharp(scene).resize(width, height, { fit: "fill" }).raw().toBuffer();
   const degrees = () => `${between(random, 1, 60)}/1 ${between(random, 0, 59)}/1 0/1`;
   return sharp(addGrain(random, pixels, 9), { raw: { width, height, channels: 3 } })

@@ -9,7 +9,8 @@ export function randomFor(seed: number, name: string): Random {
   return () => (state = (state * 48271) % 2147483647) / 2147483647;
 }
 
-export const between = (random: Random, least: number, most: number) => least + Math.floor(random() * (most - least + 1));
+export const between = (random: Random, least: number, most: number) =>
+  least + Math.floor(random() * (most - least + 1));
 
 export const pick = <Item>(random: Random, items: Item[]) => items[between(random, 0, items.length - 1)] as Item;
 

@@ -4,7 +4,7 @@ import { randomFor } from "../inputs/random.ts";
 import { counted, duration, type Row, slowdown } from "../row.ts";
 import { attach, openAnalyses, upload, walk } from "../service/requests.ts";
 import { median } from "../timing.ts";
-import { mixedFolder, withWarmService } from "./folder.ts";
+import { mixedFolder, withWarmService } from "./mixed.ts";
 
 export const backlog: Row = {
   name: "backlog",

@@ -11,7 +11,10 @@ import { type Service, withService } from "../service/service.ts";
 import { median, timed } from "../timing.ts";
 
 async function take(service: Service, url: string): Promise<void> {
-  const run = await runDone(service, await service.api((to) => to.POST("/snapshots", { body: { url, full_page: true } })));
+  const run = await runDone(
+    service,
+    await service.api((to) => to.POST("/snapshots", { body: { url, full_page: true } })),
+  );
   const feed = await feedOf(service.api, run.feed_id ?? NaN);
   await analysisDone(service, feed.open_analysis_id ?? feed.analysis_id ?? NaN);
 }
@@ -33,7 +36,9 @@ export const snapshot: Row = {
       await take(service, `${origin}/1-warm-up`);
       const [usualMs, largeMs] = [await timeFor(usual), await timeFor(10 * usual)];
       expectCount("Snapshots with the planted word", await feedsWith(service, PLANTED.typed), 2 * runs + 1);
-      return { lines: [slowdown(`A snapshot of ${counted(10 * usual)} paragraphs`, largeMs, counted(usual), usualMs, 10)] };
+      return {
+        lines: [slowdown(`A snapshot of ${counted(10 * usual)} paragraphs`, largeMs, counted(usual), usualMs, 10)],
+      };
     }
     return withService(bench, measure, { settings: { XIXO_PRIVATE_ORIGINS: origin } }).finally(() => site.close());
   },

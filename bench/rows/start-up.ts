@@ -11,6 +11,8 @@ export const startUp: Row = {
       const lines = await atBothSizes(bench, service, 10, async () => ({
         "Start-up": await median(bench.scaled(3), restart),
       }));
-      return { lines: [{ work: "Start-up, with a new data folder", figure: duration(service.firstStartMs) }, ...lines] };
+      return {
+        lines: [{ work: "Start-up, with a new data folder", figure: duration(service.firstStartMs) }, ...lines],
+      };
     }),
 };

@@ -47,7 +47,9 @@ export const unchanged: Row = {
       const work = `Syncing ${counted(count)} unchanged files`;
       return {
         lines: [slowdown(work, all.syncMs, "`find -printf`", all.findMs, 15)],
-        notes: [`Both times include what one file takes: ${duration(one.syncMs)} to sync, ${duration(one.findMs)} to find.`],
+        notes: [
+          `Both times include what one file takes: ${duration(one.syncMs)} to sync, ${duration(one.findMs)} to find.`,
+        ],
       };
     }),
 };

@@ -10,9 +10,11 @@ export type ByKind = Record<Kind, number>;
 /** Linux reports CPU time in hundredths of a second. */
 const TICK_MS = 10;
 
-const byKind = (amount: (kind: Kind) => number) => Object.fromEntries(KINDS.map((kind) => [kind, amount(kind)])) as ByKind;
+const byKind = (amount: (kind: Kind) => number) =>
+  Object.fromEntries(KINDS.map((kind) => [kind, amount(kind)])) as ByKind;
 export const total = (amounts: ByKind) => KINDS.reduce((sum, kind) => sum + amounts[kind], 0);
-export const listed = (amounts: ByKind, show = duration) => KINDS.map((kind) => `${kind} ${show(amounts[kind])}`).join(", ");
+export const listed = (amounts: ByKind, show = duration) =>
+  KINDS.map((kind) => `${kind} ${show(amounts[kind])}`).join(", ");
 
 /** Empty for a process that has ended in the meantime. */
 function read(pid: number, name: string): string {
@@ -25,7 +27,9 @@ function read(pid: number, name: string): string {
 }
 
 function statOf(pid: number) {
-  const fields = read(pid, "stat").replace(/^.*\) /s, "").split(" ");
+  const fields = read(pid, "stat")
+    .replace(/^.*\) /s, "")
+    .split(" ");
   const ms = (at: number) => (Number(fields[at] ?? 0) + Number(fields[at + 1] ?? 0)) * TICK_MS;
   return { pid, parent: Number(fields[1]), ownMs: ms(11), exitedChildrenMs: ms(13) };
 }
@@ -42,7 +46,9 @@ function processesUnder(reaper: number): Process[] {
   }
   const below = (above: Process): Process[] => [
     above,
-    ...all.filter(({ parent }) => parent === above.pid).flatMap((one) => below({ ...one, kind: kindOf(one.pid, above.kind) })),
+    ...all
+      .filter(({ parent }) => parent === above.pid)
+      .flatMap((one) => below({ ...one, kind: kindOf(one.pid, above.kind) })),
   ];
   return below({ ...statOf(reaper), kind: "service" });
 }

@@ -30,7 +30,9 @@ export async function upload(service: Service, name: string, bytes: Buffer | str
   const body = new FormData();
   body.set("file", new Blob([bytes]), name);
   const start = performance.now();
-  const { analysis_id } = JSON.parse(await request(service, "/uploads", { method: "POST", body })) as { analysis_id: number };
+  const { analysis_id } = JSON.parse(await request(service, "/uploads", { method: "POST", body })) as {
+    analysis_id: number;
+  };
   const analysis = await analysisDone(service, analysis_id);
   return { ms: performance.now() - start, analysis };
 }

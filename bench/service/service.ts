@@ -38,7 +38,9 @@ export async function withService<Result>(
 
 async function startService(folder: string, { root = ROOT, settings }: Options) {
   const main = join(root, "dist/cli/main.js");
-  const [PORT, XIXO_TEMPORAL_PORT, XIXO_TEMPORAL_UI_PORT] = [await getPort(), await getPort(), await getPort()].map(String);
+  const [PORT, XIXO_TEMPORAL_PORT, XIXO_TEMPORAL_UI_PORT] = [await getPort(), await getPort(), await getPort()].map(
+    String,
+  );
   const address = { url: `http://127.0.0.1:${PORT}`, token: randomUUID() };
   const { PATH, HOME, XIXO_TEMPORAL_BIN } = process.env;
   const env = {
@@ -56,7 +58,10 @@ async function startService(folder: string, { root = ROOT, settings }: Options) 
       await Promise.race([once(child.stdout, "data"), exited]);
       await until(async () => {
         if (child.exitCode !== null) throw new Error("The service did not start.");
-        return fetch(`${address.url}/up`).then(({ ok }) => ok, () => false);
+        return fetch(`${address.url}/up`).then(
+          ({ ok }) => ok,
+          () => false,
+        );
       });
     });
     return { child, exited, ms };
