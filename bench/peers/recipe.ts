@@ -26,11 +26,12 @@ export async function followRecipe(files: string[], scratch: string) {
   }
 
   async function readPdf(file: string, folder: string): Promise<string> {
-    await run("pdftoppm", "-png", "-singlefile", file, join(folder, "first"));
-    await preview(join(folder, "first.png"), folder);
+    await run("pdftoppm", "-singlefile", file, join(folder, "first"));
+    await preview(join(folder, "first.ppm"), folder);
     let text = await run("pdftotext", file, "-");
     if (text.trim()) return text;
-    await run("pdftoppm", "-png", "-r", "300", file, join(folder, "page"));
+    // Its default format. Compressing a noisy page as PNG takes longer than reading it, which would flatter xixo.
+    await run("pdftoppm", "-r", "300", file, join(folder, "page"));
     for (const page of (await readdir(folder)).filter((name) => name.startsWith("page")).sort()) {
       text += await run("tesseract", join(folder, page), "-");
     }

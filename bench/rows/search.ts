@@ -1,12 +1,10 @@
 import { connected } from "../../test/support/mcp-client.ts";
 import { EVERYWHERE, RARE, wordAt } from "../inputs/feeds.ts";
-import { expectCount, type Row } from "../row.ts";
+import { type Bench, expectCount, type Row } from "../row.ts";
 import { atBothSizes } from "../service/catalogs.ts";
 import { feedsWith, timeToGet } from "../service/requests.ts";
 import { type Service, withService } from "../service/service.ts";
 import { median, timed } from "../timing.ts";
-
-const RUNS = 21;
 
 const requests = (size: number) => ({
   "a rare word": `/search?q=${RARE}`,
@@ -30,17 +28,21 @@ const requests = (size: number) => ({
   "feeds, by year": "/feeds?from=2020-01-01&to=2020-12-31",
 });
 
-async function timeAll(service: Service, size: number) {
+async function timeAll({ scaled }: Bench, service: Service, size: number) {
   const rare = Math.floor(Math.min(size, 1000) / 100);
   expectCount("Feeds with the rare word", await feedsWith(service, RARE), rare);
   const times: Record<string, number> = {};
   for (const [name, path] of Object.entries(requests(size))) {
-    times[`REST: ${name}`] = await median(RUNS, () => timeToGet(service, path));
+    times[`REST: ${name}`] = await median(scaled(21), () => timeToGet(service, path));
   }
   const { call } = await connected(service);
   expectCount("Feeds that MCP finds with it", (await call("search", { query: RARE })).total, rare);
-  times["MCP: a word in every feed"] = await median(RUNS, () => timed(() => call("search", { query: EVERYWHERE })));
-  times["`xixo search`: a word in every feed"] = await median(5, () => timed(() => service.cli("search", EVERYWHERE)));
+  times["MCP: a word in every feed"] = await median(scaled(21), () =>
+    timed(() => call("search", { query: EVERYWHERE })),
+  );
+  times["`xixo search`: a word in every feed"] = await median(scaled(5), () =>
+    timed(() => service.cli("search", EVERYWHERE)),
+  );
   return times;
 }
 
@@ -48,6 +50,6 @@ export const search: Row = {
   name: "search",
   measure: (bench) =>
     withService(bench, async (service) => ({
-      lines: await atBothSizes(bench, service, 2, (size) => timeAll(service, size)),
+      lines: await atBothSizes(bench, service, 2, (size) => timeAll(bench, service, size)),
     })),
 };
