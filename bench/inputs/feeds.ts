@@ -59,7 +59,8 @@ export async function addFeeds(
     union all select 'xixo:tag', 'all' on conflict do nothing;
 
     create temporary table made on commit drop as
-    select n, nextval('feeds_id_seq') as id, n % ${TEXTS} + 1 as place from generate_series(${from}, ${to}) as n;
+    select n, nextval('feeds_id_seq') as id, nextval('step_results_id_seq') as text_id,
+      n % ${TEXTS} + 1 as place from generate_series(${from}, ${to}) as n;
     analyze made, texts;
     insert into feeds (id, type, key, title, mime, date) overriding system value
     select id, 'xixo:file', n || '.txt', title, (array['application/pdf', 'message/rfc822', 'image/jpeg'])[n % 3 + 1],
@@ -68,7 +69,11 @@ export async function addFeeds(
     insert into feed_references (feed_id, resource_id, role, path, mime, version, digest, analyzed_at)
     select id, (select id from resources where tenant_id = current_tenant() and default_storage), 'original',
       n || '.txt', 'text/plain', '1', n, now() from made;
-    analyze feeds;
+    insert into step_results (id, name, digest, basis, started_at, result, result_size) overriding system value
+    select text_id, 'text', n, '', now(), json_build_object('sections', json_build_array(json_build_object('text', body))),
+      length(body) from made join texts using (place);
+    analyze feeds, step_results;
+    insert into feed_steps (feed_id, name, result_id) select id, 'text', text_id from made;
     insert into edges (feed_id, other_id, step)
     select made.id, tag.id, '' from made, unnest(array['all', 'topic ' || n % ${TAGS}]) as key
     join feeds as tag using (key) where tag.tenant_id = current_tenant() and type = 'xixo:tag';
@@ -77,7 +82,7 @@ export async function addFeeds(
     select id, result_id, weight, text, words from made join texts using (place),
       lateral (select n <= 1000 and n % 100 = 0 as is_rare) as chosen,
       lateral (values (null, 'A', title, title_words), (0, 'B', summary, summary_words),
-        (0, 'C', body || case when is_rare then ' ${RARE}' else '' end,
+        (text_id, 'C', body || case when is_rare then ' ${RARE}' else '' end,
           body_words || case when is_rare then $$${vectorOf(RARE, "C")}$$ else '' end::tsvector)
       ) as passage (result_id, weight, text, words)
     order by n;

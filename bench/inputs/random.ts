@@ -12,7 +12,7 @@ export function randomFor(seed: number, name: string): Random {
 export const between = (random: Random, least: number, most: number) =>
   least + Math.floor(random() * (most - least + 1));
 
-export const pick = <Item>(random: Random, items: Item[]) => items[between(random, 0, items.length - 1)] as Item;
+export const pick = <Item>(random: Random, items: Item[]) => items[between(random, 0, items.length - 1)];
 
 export const several = <Item>(length: number, make: (index: number) => Item) =>
   Array.from({ length }, (_, index) => make(index));

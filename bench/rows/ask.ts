@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { startModelServer } from "../../test/support/model-server.ts";
 import { EVERYWHERE, RARE, wordAt } from "../inputs/feeds.ts";
 import type { Row } from "../row.ts";
@@ -23,9 +24,11 @@ export const ask: Row = {
       const start = performance.now();
       const { analysis_id } = await service.api((to) => to.POST("/asks", { body: { question } }));
       await analysisDone(service, analysis_id);
-      const call = calls.find(({ prompt }) => prompt.includes(question));
+      // The note gets its title after that, which should not hold up the next question.
+      await sleep(1000);
       // Every passage starts with this word.
-      if (!call?.prompt.replaceAll(question, "").includes(EVERYWHERE)) throw new Error("The model got no evidence.");
+      const call = calls.find(({ prompt }) => prompt.replaceAll(question, "").includes(EVERYWHERE));
+      if (!call) throw new Error("The model got no evidence.");
       return call.startedAt - start;
     }
     async function timeAll(service: Service) {

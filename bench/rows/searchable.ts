@@ -26,7 +26,7 @@ export const searchable: Row = {
     await (await recollOn((await warmUpFor("mixed", bench.seed)).root, bench.scratch)).index();
     const recoll = await recollOn(mixed.root, bench.scratch);
     const theirs = await costOfPrograms(recoll.index);
-    await expectPlanted("Recoll", mixed, [PLANTED.typed], recoll.filesWith);
+    await expectPlanted("Recoll", mixed, [PLANTED.typed], (word) => recoll.filesWith(word));
 
     const work = `${counted(mixed.files.length)} mixed files, until the typed text is searchable`;
     return { lines: [compared(work, ours, "recollindex", theirs)], notes: [`xixo's CPU time: ${listed(ours.cpu)}.`] };
