@@ -37,7 +37,7 @@ try {
     ["src", "scripts/build.js", "package-lock.json", "tsconfig.json", "tsconfig.build.json"],
     async () => (await import("./build.js")).build(),
   );
-  await unlessFresh("dist/web/.built", ["web", "package-lock.json"], () => {
+  await unlessFresh("dist/web/.built", ["web", "src/resources/clutter.ts", "package-lock.json"], () => {
     console.log("Building the web app…");
     run(process.execPath, ["node_modules/vite/bin/vite.js", "build", "web", "--logLevel", "warn"]);
   });

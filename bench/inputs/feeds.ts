@@ -29,15 +29,16 @@ function texts(seed: number, length: number): string[] {
 }
 
 /**
- * Adds the feeds numbered `from` to `to`, each with a heading, a summary, a passage of 100 words, a reference and
+ * Adds the feeds numbered `from` to `to`, each with a heading, a summary, a passage of `words` words, a reference and
  * two tags: "all", and one of 200 others. `client` is connected as the tables' owner.
  */
 export async function addFeeds(
   client: pg.Client,
   { tenantId, seed, from, to }: Record<"tenantId" | "seed" | "from" | "to", number>,
+  words = WORDS,
 ) {
-  const bodies = texts(seed, WORDS).map((text) => `${EVERYWHERE} ${text}`);
-  const summaries = texts(seed, WORDS / 10).reverse();
+  const bodies = texts(seed, words).map((text) => `${EVERYWHERE} ${text}`);
+  const summaries = texts(seed, Math.ceil(words / 10)).reverse();
   const titles = texts(seed, 2);
   const vectors = (all: string[], weight: "A" | "B" | "C") => all.map((text) => vectorOf(text, weight));
   const { rows: indexes } = await client.query<{ indexname: string; indexdef: string }>(

@@ -8,7 +8,7 @@ import { dueForAnalysis, knownAt, markGone, unreadIn, unseenBy } from "../catalo
 import type { RunRef } from "../intake/contract.ts";
 import { passSlots } from "../intake/slots.ts";
 import { queueInBulk, recordEntries } from "../intake/syncing.ts";
-import { isClutter } from "../resources/filesystem/walk.ts";
+import { isClutter } from "../resources/clutter.ts";
 import { type Page, Unreachable, type Walked } from "../resources/source.ts";
 import { whileRunning } from "./runs.ts";
 import { type Services, Stopped } from "./services.ts";

@@ -2,7 +2,7 @@
 import { braceExpand, minimatch } from "minimatch";
 import { z } from "zod";
 import { storable } from "./database.ts";
-import { tagKey } from "./tags.ts";
+import { isUsableTag, tagKey, UNUSABLE_TAG } from "./tags.ts";
 
 const MAX_ALTERNATIVES = 50;
 /** A name that starts with # or !, or holds +(…), is taken as it is written. */
@@ -17,7 +17,7 @@ const isTooWide = (glob: string) =>
 
 const typed = (max: number) => z.string().overwrite(storable).trim().min(1, "It is empty.").max(max);
 
-export const ruleTag = z.string().overwrite(tagKey).min(1, "A tag cannot be empty.").max(100);
+export const ruleTag = z.string().overwrite(tagKey).refine(isUsableTag, UNUSABLE_TAG);
 
 export const ruleConditions = z
   .strictObject({

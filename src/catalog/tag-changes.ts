@@ -4,7 +4,7 @@ import type { Tx } from "./database.ts";
 import { notFound, Refusal } from "./refusal.ts";
 import { retagRules } from "./rules.ts";
 import { markStale } from "./stale.ts";
-import { lockTags, MAX_TAG, reclaimNames, tagKey, tagsAmong } from "./tags.ts";
+import { isUsableTag, lockTags, reclaimNames, tagKey, tagsAmong, UNUSABLE_TAG } from "./tags.ts";
 
 const filedUnder = (tagId: number) => sql`select distinct feed_id from edges where other_id = ${tagId}`;
 
@@ -17,9 +17,7 @@ async function lockTag(tx: Tx, name: string) {
 /** Renames a tag, or merges it into the tag that has the new name. Returns the id of the tag that is left. */
 export async function renameTag(tx: Tx, name: string, newName: string): Promise<number> {
   const key = tagKey(newName);
-  if (!key || key.length > MAX_TAG) {
-    throw new Refusal("invalid", "unusable_tag", `A tag has from 1 to ${MAX_TAG} characters.`);
-  }
+  if (!isUsableTag(key)) throw new Refusal("invalid", "unusable_tag", UNUSABLE_TAG);
   const old = await lockTag(tx, name);
   if (old.key === key) return old.id;
   const [{ id } = old] = await tagsAmong(tx, [key]);

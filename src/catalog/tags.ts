@@ -9,7 +9,11 @@ export const tagKey = (name: string): string =>
     .replace(/[_\s]+/g, " ")
     .trim();
 
-export const MAX_TAG = 100;
+const MAX_TAG = 100;
+
+/** A tag of dots could not be named in a URL, where it would lead to its feed instead. */
+export const isUsableTag = (key: string) => /[^.]/.test(key) && key.length <= MAX_TAG;
+export const UNUSABLE_TAG = `A tag has from 1 to ${MAX_TAG} characters, and not only dots.`;
 
 /** Comes after any feed's lock, and before any edge to a tag is changed. In that order nothing deadlocks. */
 export const lockTags = (tx: Tx) => lock(tx, "tags");

@@ -15,7 +15,7 @@ import type { Intake } from "./services.ts";
 import type { StagedBytes } from "./staging.ts";
 
 export type Added =
-  | { feed_id: number; type: FeedType; mime: string; path: string; analysis_id: number }
+  | { feed_id: number; type: FeedType; mime: string; path: string; analysis_id: number; replaced: boolean }
   | { duplicate: true; feed_id: number; twin: string };
 
 interface Addition {
@@ -101,7 +101,14 @@ export async function add(intake: Intake, tenantId: number, addition: Addition):
       : await createFeed(tx, { type, key: posix.basename(path), title, mime, path, source, ...bytes });
     await addition.alongside?.(tx, feed.id);
     const analysis = await openAnalysis(intake, tx, feed.id, { cause: "upload", considered: addition.considered });
-    const added = { feed_id: feed.id, type: feed.type, mime, path, analysis_id: analysis.id };
+    const added = {
+      feed_id: feed.id,
+      type: feed.type,
+      mime,
+      path,
+      analysis_id: analysis.id,
+      replaced: holder !== undefined,
+    };
     return { added, analysis, unused: holder?.staged };
   };
 

@@ -6,7 +6,7 @@ import { recordHealth, type Resource } from "../catalog/resources.ts";
 import { openSyncOf } from "../catalog/runs.ts";
 import { watchedFolders } from "../catalog/unfinished.ts";
 import { isWithin } from "../resources/filesystem/folder.ts";
-import { isClutter } from "../resources/filesystem/walk.ts";
+import { isClutter } from "../resources/clutter.ts";
 import type { Intake } from "./services.ts";
 import { syncResource } from "./syncing.ts";
 

@@ -1,6 +1,6 @@
 // What the resources that keep files on a server have in common.
 import { codeOf, RefusedAddress } from "../net/network.ts";
-import { isClutter } from "./filesystem/walk.ts";
+import { isClutter } from "./clutter.ts";
 import { Unreachable } from "./source.ts";
 
 /** A transfer may take as long as it needs, so long as it is never silent for this long. */

@@ -3,7 +3,7 @@ import type { Tx } from "../catalog/database.ts";
 import { addEdges, removeEdges } from "../catalog/edges.ts";
 import { getFeed, lockFeeds } from "../catalog/feeds.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { MAX_TAG, tagFeeds, tagKey, tagsAmong } from "../catalog/tags.ts";
+import { isUsableTag, tagFeeds, tagKey, tagsAmong, UNUSABLE_TAG } from "../catalog/tags.ts";
 import { FIRST_LANE } from "../models/lanes.ts";
 import { indexFeed } from "./indexing.ts";
 
@@ -26,7 +26,7 @@ export async function connectFeed(tx: Tx, feedId: number, { step, tags = [], fee
   if (type === "xixo:tag" || type === "xixo:mime") refuse("Connect the feed to the tag, and not the tag to the feed.");
   if (feeds.includes(feedId)) refuse("A feed cannot be connected to itself.");
   const keys = tags.map(tagKey);
-  if (keys.some((key) => !key || key.length > MAX_TAG)) refuse(`A tag has from 1 to ${MAX_TAG} characters.`);
+  if (!keys.every(isUsableTag)) refuse(UNUSABLE_TAG);
   for (const id of feeds) await getFeed(tx, id);
 
   if (remove) await removeEdges(tx, feedId, step, [...feeds, ...(await tagsAmong(tx, keys)).map(({ id }) => id)]);

@@ -72,6 +72,20 @@ test("with no flags, a folder is added and then found, and a bad file stops no o
   expect((await xixo(["search", "walrus", "--tag", "absent"])).exitCode).toBe(5);
 });
 
+test("a file that was renamed is kept when a new one takes its old name", async () => {
+  const api = await service.tenant();
+  const add = () => xixo(["add", "--no-wait", "scans"], { XIXO_TOKEN: api.token });
+  await writeFiles(home, { "scans/scan.txt": "The invoice." });
+  await add();
+  await writeFiles(home, { "scans/invoice.txt": "The invoice.", "scans/scan.txt": "The letter." });
+  expect((await add()).stdout).toMatch(/scans\/scan.txt.*earlier version/);
+  const { feeds } = await api.get("/feeds");
+  expect(feeds.map(({ path, size }) => [path, size])).toEqual([
+    ["scans/invoice.txt", 12],
+    ["scans/scan.txt", 11],
+  ]);
+});
+
 test("a note and a URL are added, and what they say cannot act on the terminal", async () => {
   const body = `narwhal ${HOSTILE} tusk\n${"more\n".repeat(50_000)}`;
   const url = site.serve("/menu.txt", answer("Herring on Fridays", { "content-type": "text/plain" }));

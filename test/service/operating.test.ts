@@ -134,7 +134,8 @@ describe("pruning", () => {
     const endings = ["edge done", "edge done", "manual cancelled", "manual cancelled"];
     for (const ending of endings) await service.sql(later, api.id, feed.id, ...ending.split(" "));
     await service.sql(
-      `insert into checkpoints select tenant_id, digest, name, '', 1, '[]'::json from feeds, unnest('{text,ocr}'::text[]) as name
+      `insert into checkpoints (tenant_id, digest, name, basis, part, result)
+       select tenant_id, digest, name, '', 1, '[]'::json from feeds, unnest('{text,ocr}'::text[]) as name
        where id = $2 union all select $1::bigint, 'of bytes that are gone', 'ocr', '', 1, '[]'`,
       api.id,
       feed.id,

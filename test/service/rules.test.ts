@@ -139,7 +139,7 @@ test("a rule that cannot work is refused with the reason, and only its own tenan
     [{ conditions: { text: "?!" } }, "from 1 to 30 words"],
     [{ conditions: { path: "{1..99}*" } }, "alternatives"],
     [{ actions: { tags: [] } }, "needs an action"],
-    [{ actions: { tags: [" _"] } }, "cannot be empty"],
+    [{ actions: { tags: [" _"] } }, "from 1 to 100"],
     [{ actions: { connect: [theirs.id] } }, `no file, note or address ${theirs.id}`],
     [{ actions: { webhook: "not a URL" } }, "http and https"],
     [{ actions: { webhook: unlisted.origin() } }, "private or reserved"],

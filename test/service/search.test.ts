@@ -4,7 +4,7 @@ import { describe, expect, test } from "@jest/globals";
 import { sql } from "kysely";
 import pg from "pg";
 import sharp from "sharp";
-import { addFeeds, EVERYWHERE, RARE } from "../../bench/seeded-feeds.js";
+import { addFeeds, EVERYWHERE, RARE } from "../../bench/inputs/feeds.ts";
 import { openCatalog } from "../../src/catalog/database.ts";
 import { listFeeds } from "../../src/catalog/feed-views.ts";
 import { foldTallies } from "../../src/catalog/tallies.ts";
@@ -225,7 +225,7 @@ test("ten times the feeds cost no more than twice the pages, and paging reaches 
     where relnamespace = 'public'::regnamespace`;
 
   async function pagesAfterAdding(from, to) {
-    await addFeeds(client, { tenantId, from, to, vectorOf, words: 5 });
+    await addFeeds(client, { tenantId, seed: 1, from, to }, 5);
     await withCatalog(foldTallies);
     await client.query("vacuum analyze");
     const pages = Array.of<number>();

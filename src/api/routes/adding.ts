@@ -5,7 +5,14 @@ import { receiveUpload } from "../multipart.ts";
 import { route } from "../route.ts";
 
 const accepted = z
-  .object({ feed_id: z.int(), type: z.enum(FEED_TYPES), mime: z.string(), path: z.string(), analysis_id: z.int() })
+  .object({
+    feed_id: z.int(),
+    type: z.enum(FEED_TYPES),
+    mime: z.string(),
+    path: z.string(),
+    analysis_id: z.int(),
+    replaced: z.boolean().describe("The path had a feed, which now has these bytes."),
+  })
   .describe("The bytes are on the disk, and their analysis is open.");
 const duplicate = z
   .object({ duplicate: z.literal(true), feed_id: z.int(), twin: z.string() })

@@ -19,6 +19,7 @@ export interface Accepted {
   analysis_id?: number;
   run_id?: number;
   path?: string;
+  replaced?: boolean;
   duplicate?: true;
   twin?: string;
 }

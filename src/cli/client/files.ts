@@ -3,7 +3,7 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { isClutter } from "../../resources/filesystem/walk.ts";
+import { isClutter } from "../../resources/clutter.ts";
 import { dataFolder } from "./address.ts";
 
 export type Found = { source: string } & ({ path: string; size: number } | { error: string } | { skipped: string });

@@ -46,8 +46,6 @@ export async function learned(api: Api, analysisId: number) {
   return {
     ...{ feed_id: feed.id, analysis_id: analysis.id, status: analysis.status },
     error: analysis.status === "done" ? undefined : whyEnded(analysis),
-    // A new feed and its analysis are made at the same instant.
-    replaced: analysis.cause === "upload" && analysis.created_at > feed.created_at,
     ...{ failed_steps: failedSteps(analysis), excerpt, feed },
   };
 }

@@ -5,6 +5,7 @@ import { clientCommand, report, type Shared } from "../client/command.ts";
 import { endAs, Failure } from "../client/exit.ts";
 import { bar, counted, sized } from "../client/figures.ts";
 import { kindOf, learned, type Learned, learnedLines, whyEnded } from "../client/learned.ts";
+import { sendAll } from "../client/sending.ts";
 import { bad, bold, dim, good, type Line, odd, print, showBelow } from "../client/terminal.ts";
 
 type Options = Shared & How & { wait: boolean };
@@ -51,7 +52,7 @@ export const add = clientCommand("add", "add files, folders, URLs or a note, and
 
 /** Sending never waits for an analysis, so everything is safe with the service as early as can be. */
 async function addAll(api: Api, additions: Addition[], { wait, json }: Options): Promise<Result[]> {
-  const [sending, waiting] = [new PQueue({ concurrency: AT_ONCE }), new PQueue({ concurrency: AT_ONCE })];
+  const waiting = new PQueue({ concurrency: AT_ONCE });
   const [count, size] = [additions.length, additions.reduce((sum, addition) => sum + addition.size, 0)];
   const done = { bytes: 0, sent: 0, ended: 0 };
   const draw = () =>
@@ -61,10 +62,10 @@ async function addAll(api: Api, additions: Addition[], { wait, json }: Options):
         : `${bar(done.ended, count)} Read ${done.ended} of ${count}. After Ctrl-C, xixo reads on.`,
     );
 
-  async function addOne({ source, send }: Addition): Promise<Result> {
-    const result: Result = { source };
+  async function addOne(sending: Promise<Accepted>, index: number): Promise<Result> {
+    const result: Result = { source: additions[index]?.source ?? "" };
     try {
-      const accepted = await sending.add(() => send((bytes) => (done.bytes += bytes)).finally(() => done.sent++));
+      const accepted = await sending;
       Object.assign(result, accepted);
       if (wait) Object.assign(result, await waiting.add(() => outcomeOf(api, accepted)));
     } catch (error) {
@@ -79,7 +80,7 @@ async function addAll(api: Api, additions: Addition[], { wait, json }: Options):
 
   draw();
   const drawing = setInterval(draw, 100);
-  return Promise.all(additions.map(addOne)).finally(() => {
+  return Promise.all(sendAll(additions, AT_ONCE, done).map(addOne)).finally(() => {
     clearInterval(drawing);
     showBelow();
   });

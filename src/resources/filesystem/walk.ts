@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isClutter } from "../clutter.ts";
 import type { Page, Walked } from "../source.ts";
 
 interface Walk {
@@ -18,11 +19,6 @@ interface Walk {
 const PAGE = 1000;
 /** A file that has changed within this long may still be being written. */
 const SETTLING_MS = 1000;
-/** Hidden files, locks, downloads under way, and what file managers and NAS boxes leave about. */
-const CLUTTER =
-  /^(\.|~\$)|\.(part|partial|crdownload|tmp)$|^(thumbs\.db|desktop\.ini|@eaDir|#recycle|\$recycle\.bin|lost\+found)$/i;
-
-export const isClutter = (name: string) => CLUTTER.test(name);
 
 /** Lists a folder's files in the order of their paths, so that it can go on from any of them. It follows no link. */
 export async function* walk({

@@ -1,7 +1,9 @@
 // What is being added from this tab. It lives outside React, so that uploads go on from page to page.
 import PQueue from "p-queue";
 import { useSyncExternalStore } from "react";
-import { messageOf, noticeSignOut } from "../api/queries.ts";
+import { isClutter } from "../../../src/resources/clutter.ts";
+import { messageOf, noticeSignOut, say } from "../api/queries.ts";
+import { counted } from "../parts/wording.ts";
 import { pathsFor, upload } from "./upload.ts";
 
 export interface Addition {
@@ -73,7 +75,11 @@ function addFile(file: File, path: string) {
 }
 
 export function addFiles(files: File[]): void {
-  for (const [file, path] of pathsFor(files)) addFile(file, path);
+  // Below uploads/<time>/<the folder that was chosen>. A hidden file that was itself chosen is wanted.
+  const wanted = pathsFor(files).filter(([, path]) => !path.split("/").slice(3).some(isClutter));
+  for (const [file, path] of wanted) addFile(file, path);
+  if (wanted.length < files.length)
+    say(`Skipped ${counted(files.length - wanted.length, "hidden or temporary file")}.`);
 }
 
 export function addRun(url: string, runId: number): void {

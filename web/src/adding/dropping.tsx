@@ -8,7 +8,7 @@ import { addFiles } from "./additions.ts";
 
 /** Takes files and folders that are dropped or pasted anywhere on the page. */
 export function Dropping() {
-  const { getRootProps, isDragGlobal } = useDropzone({
+  const { getRootProps, isDragGlobal, isProcessing } = useDropzone({
     onDrop: (files) => (files.length > 0 ? addFiles(files) : say("There are no files in that.")),
     onError: ({ message }) => say(`That could not be read: ${message}`),
     noClick: true,
@@ -20,6 +20,16 @@ export function Dropping() {
     if (clipboardData && !typing) addFiles([...clipboardData.files]);
   });
 
+  // A second drop would make the library abandon the first without a word, so none is taken meanwhile.
+  if (isProcessing) {
+    return (
+      <div className={classes.curtain}>
+        <Empty Icon={Upload} title="Listing the files…">
+          Drop more when this is done.
+        </Empty>
+      </div>
+    );
+  }
   return (
     <div {...getRootProps({ className: classes.curtain, hidden: !isDragGlobal })}>
       <Empty Icon={Upload} title="Drop to add">

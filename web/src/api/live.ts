@@ -49,6 +49,7 @@ function follow(): () => void {
     stream = new EventSource("/events");
     // Whatever happened while there was no stream is not sent.
     stream.onopen = () => {
+      if (queries.getQueryState(SESSION.queryKey)?.error) void queries.invalidateQueries();
       for (const { meta } of queries.getQueryCache().getAll()) if (meta?.follows) refreshFeed(meta.follows);
     };
     stream.onmessage = ({ data }: MessageEvent<string>) => {

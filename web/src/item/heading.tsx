@@ -51,6 +51,9 @@ export function Heading({ feed, last, onAnalyze }: { feed: Feed; last?: Analysis
     <Confirm title="Forget this item?" verb="Forget" action={forget} onClose={close}>
       Its text, previews, tags and whatever was found inside it are deleted.
       {original && ` The file itself stays in “${original.resource}”.`}
+      {!original &&
+        feed.digest &&
+        " The file has not been stored yet, so it is deleted too, and xixo has no other copy."}
     </Confirm>
   );
 
@@ -69,7 +72,7 @@ export function Heading({ feed, last, onAnalyze }: { feed: Feed; last?: Analysis
         </Box>
       </Group>
       <Group gap="xs" className={classes.actions}>
-        {type === "xixo:note" && (
+        {type === "xixo:note" && feed.mime === null && (
           <Button component={Link} to={`/ask/${id}`} size="xs" leftSection={<MessagesSquare />}>
             Continue
           </Button>

@@ -29,11 +29,13 @@ function Shown({ feed }: { feed: Feed }) {
   const [chosen, choose] = useState(feed.open_analysis_id ? "Analyses" : null);
   const readings = analyses.data?.pages.flatMap((page) => page.analyses).filter(({ cause }) => cause !== "edge") ?? [];
   const [last] = readings;
-  const withTables = readings.find((analysis) => sheetsIn(analysis) !== undefined);
+  const withTables = readings.find(({ steps }) => steps.tables);
   const failed = last && stepsOf(last).find(({ state }) => state === "failed");
 
   const tabs = Object.entries({
-    Tables: withTables && sheetsIn(withTables)?.length !== 0 && <Tables analysis={withTables} />,
+    Tables: withTables && sheetsIn(withTables) !== undefined && sheetsIn(withTables)?.length !== 0 && (
+      <Tables key={withTables.id} analysis={withTables} />
+    ),
     Text: text.data?.text && <FeedText feed={feed} {...text.data} />,
     Details: feed.details.length > 0 && <Details {...feed} />,
     Analyses: <Analyses feedId={feed.id} />,

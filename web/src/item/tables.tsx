@@ -81,7 +81,7 @@ function Figure({ feedId, sheet }: { feedId: number; sheet: Sheet }) {
     "post",
     "/feeds/{id}/compute",
     { ...byId(feedId), body },
-    { enabled: column !== "", staleTime: Infinity },
+    { enabled: column !== "", gcTime: 0 },
   );
   const figure =
     data &&

@@ -18,6 +18,7 @@ export interface Declared {
   default?: unknown;
   enum?: string[];
   secret?: boolean;
+  address?: boolean;
   propertyNames?: { enum?: string[] };
 }
 
@@ -41,12 +42,14 @@ interface FieldProps {
   required: boolean;
   /** The resource exists, so a secret that is left empty stays as it is. */
   saved: boolean;
+  /** Its address has been changed, which takes its secrets away. */
+  moved: boolean;
   /** Undefined stands for an empty field. */
   value: unknown;
   onChange: (value: unknown) => void;
 }
 
-export function Field({ name, declared, required, saved, value, onChange }: FieldProps) {
+export function Field({ name, declared, required, saved, moved, value, onChange }: FieldProps) {
   const { type, description, secret, default: usual } = declared;
   const about = { label: label(name), description, required };
   const placeholder = ["string", "number"].includes(typeof usual) ? String(usual) : undefined;
@@ -56,7 +59,9 @@ export function Field({ name, declared, required, saved, value, onChange }: Fiel
   };
 
   if (secret) {
-    const kept = saved && { required: false, placeholder: "Leave empty to keep it" };
+    const kept = moved
+      ? { placeholder: "A new address needs this again" }
+      : saved && { required: false, placeholder: "Leave empty to keep it" };
     return <PasswordInput {...about} {...typed} {...kept} autoComplete="new-password" />;
   }
   if (declared.enum)

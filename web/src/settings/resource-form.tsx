@@ -78,6 +78,9 @@ function ResourceForm({ declared, resource, onClose }: Closable & { declared: Re
   });
   const { key, settings, sync_seconds, ...storing } = form.values;
   const stores = settings.writable === true;
+  const moved = Object.entries(properties).some(
+    ([name, { address }]) => address === true && saved !== undefined && settings[name] !== saved.settings[name],
+  );
 
   function write() {
     const options = { ...(syncs && { sync_seconds }), ...(stores && storing) };
@@ -128,6 +131,7 @@ function ResourceForm({ declared, resource, onClose }: Closable & { declared: Re
           {...{ name, declared }}
           required={required.includes(name)}
           saved={saved !== undefined}
+          moved={moved}
           value={settings[name]}
           onChange={(value) => form.setFieldValue(`settings.${name}`, value)}
         />

@@ -1,4 +1,5 @@
 import { AppShell, Badge, Group, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Activity, LayoutGrid, MessagesSquare, Settings, Tags } from "lucide-react";
 import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
 import { AddMenu } from "../adding/add-menu.tsx";
@@ -6,9 +7,11 @@ import { Dropping } from "../adding/dropping.tsx";
 import { Tray } from "../adding/tray.tsx";
 import { useActivity } from "../api/feeds.ts";
 import { useLiveUpdates } from "../api/live.ts";
+import { SESSION } from "../api/queries.ts";
 import { SearchBox } from "../catalog/search-box.tsx";
 import logo from "../logo.svg";
 import { Dialogs } from "../parts/dialogs.tsx";
+import { Problem } from "../parts/states.tsx";
 import { Account } from "./account.tsx";
 import classes from "./shell.module.css";
 
@@ -36,6 +39,7 @@ function OpenAnalyses() {
 
 export function Shell({ tenant }: { tenant: string }) {
   useLiveUpdates();
+  const { error } = useQuery(SESSION);
   return (
     <Dialogs>
       <a href="#main" className={classes.skip}>
@@ -65,6 +69,7 @@ export function Shell({ tenant }: { tenant: string }) {
           ))}
         </nav>
         <main id="main" tabIndex={-1} className={classes.main}>
+          <Problem title="xixo cannot be reached, so this page may be out of date" error={error} />
           <Outlet />
         </main>
       </AppShell>
