@@ -5,6 +5,7 @@ import reactHooks from "eslint-plugin-react-hooks";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+// `npm run lint` takes each TypeScript project in a process of its own. Together they pass Node's 4 GB heap.
 export default defineConfig(
   { ignores: ["dist", "generated", ".tools"] },
   js.configs.recommended,

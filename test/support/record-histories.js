@@ -7,6 +7,7 @@ import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 const FOLDER = "test/histories";
 const MOST_EVENTS = 150;
 const OF_THIS_MACHINE = ["identity", "stackTrace", "binaryChecksum", "workerVersion"];
+const STICKY_QUEUE = /\d+@[\w.-]+/g;
 /** Any other activity is a step, and workflows treat all steps alike. */
 const { createActivities } = await import("../../dist/activities/index.js");
 const { STEP_NAMES } = await import("../../dist/analyzers/index.js");
@@ -37,7 +38,9 @@ export async function recordHistories(address) {
   for await (const run of workflow.list()) if (run.historyLength && run.historyLength <= MOST_EVENTS) runs.push(run);
   for (const { workflowId, runId, type } of runs.sort((a, b) => Number(a.historyLength) - Number(b.historyLength))) {
     const json = historyToJSON(await workflow.getHandle(workflowId, runId).fetchHistory());
-    const history = JSON.parse(json, (key, value) => (OF_THIS_MACHINE.includes(key) ? undefined : value));
+    const history = JSON.parse(json.replace(STICKY_QUEUE, "sticky"), (key, value) =>
+      OF_THIS_MACHINE.includes(key) ? undefined : value,
+    );
     const fresh = [...new Set(featuresOf(history))].filter((feature) => !known.has(feature));
     if (fresh.length === 0) continue;
     for (const feature of fresh) known.add(feature);
