@@ -22,14 +22,14 @@ async function withFiles(files, settings = {}) {
   return {
     ...{ api, machine, ids },
     turns: () => machine.calls.filter((call) => !isTitling(call)),
-    script(...turns) {
+    script: (...turns) => {
       machine.calls.length = 0;
       machine.answer = (call) => {
         const turn = isTitling(call) ? TITLED : turns.shift();
         return turn instanceof Function ? turn(call) : turn;
       };
     },
-    async ask(question, feed_id?) {
+    ask: async (question, feed_id?) => {
       const opened = await api.post("/asks", { question, feed_id });
       return { ...opened, ...(await api.get(`/asks/${opened.feed_id}?wait=100`)).exchanges.at(-1) };
     },

@@ -36,7 +36,7 @@ export async function recordHistories(address) {
   const { workflow } = new Client({ connection });
   const runs = [];
   for await (const run of workflow.list()) if (run.historyLength && run.historyLength <= MOST_EVENTS) runs.push(run);
-  for (const { workflowId, runId, type } of runs.sort((a, b) => Number(a.historyLength) - Number(b.historyLength))) {
+  for (const { workflowId, runId, type } of runs.sort((a, b) => a.historyLength - b.historyLength)) {
     const json = historyToJSON(await workflow.getHandle(workflowId, runId).fetchHistory());
     const history = JSON.parse(json.replace(STICKY_QUEUE, "sticky"), (key, value) =>
       OF_THIS_MACHINE.includes(key) ? undefined : value,

@@ -27,7 +27,8 @@ export function sendAll(
     send(addition, (bytes) => (progress.bytes += bytes)).finally(() => progress.sent++),
   );
   const settled = (async () => {
-    for (await queue.onIdle(); replaced.size > 0; await queue.onIdle()) {
+    await queue.onIdle();
+    while (replaced.size > 0) {
       const doubtful = [...twinIds].filter(([, feedId]) => replaced.has(feedId));
       replaced.clear();
       for (const [addition] of doubtful) {

@@ -1,6 +1,7 @@
 // What is being added from this tab. It lives outside React, so that uploads go on from page to page.
 import PQueue from "p-queue";
 import { useSyncExternalStore } from "react";
+// eslint-disable-next-line no-restricted-imports -- A pure rule, so that a drop skips what a sync skips.
 import { isClutter } from "../../../src/resources/clutter.ts";
 import { messageOf, noticeSignOut, say } from "../api/queries.ts";
 import { counted } from "../parts/wording.ts";
