@@ -71,6 +71,7 @@ test.each([
     "migrations",
     "node_modules",
     "package.json",
+    "temporal",
   ]);
   expect(await readdir(join(prefix, "lib/node_modules/xixo"))).toEqual(installed);
 });
