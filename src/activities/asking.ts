@@ -86,7 +86,7 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
   if (saved) {
     await whileOpen(services, ref, async (tx) => {
       await extendDeadline(tx, analysis.id, settings.ask_seconds ?? USUAL_ASK_SECONDS);
-      await log(tx, analysis.id, "handed over to the web, without the evidence");
+      log(tx, analysis.id, "handed over to the web, without the evidence");
     });
     return askTheWeb(asked, own);
   }
@@ -104,7 +104,7 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
     const leads = await leadsFrom(tx, ranked, last?.drew_on.slice(0, FEEDS_CARRIED_OVER));
     const tokens = Math.min(MOST_EVIDENCE_TOKENS, settings.context_tokens * EVIDENCE_SHARE);
     const evidence = await evidenceFrom(tx, leads, tokens);
-    await log(tx, analysis.id, `evidence: ${evidence.feeds.map((id) => `feed ${id}`).join(", ") || "none"}`);
+    log(tx, analysis.id, `evidence: ${evidence.feeds.map((id) => `feed ${id}`).join(", ") || "none"}`);
     const hasWeb = (await listResources(tx)).some(({ type, archived }) => type === search.type && !archived);
     return askTheCatalog(asked, own, evidence, hasWeb);
   });
@@ -135,7 +135,7 @@ async function saveAnswer(
     tx,
     exchanges.flatMap((one) => one.drew_on),
   );
-  await inferEdges(
+  inferEdges(
     tx,
     feed_id,
     "drew_on",
@@ -146,6 +146,6 @@ async function saveAnswer(
   await saveOwnStep(tx, analysis, "conversation", { startedAt, result, sections });
   await indexFeed(tx, feed_id);
 
-  await log(tx, id, `${ANSWER}: from the ${source ?? "catalog"}`);
+  log(tx, id, `${ANSWER}: from the ${source ?? "catalog"}`);
   await updateAnalysis(tx, id, { status: "done", finished_at: NOW, conversation: null });
 }

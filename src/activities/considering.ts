@@ -34,7 +34,7 @@ export const nextTurn: ErrandFinder = async (services, standing) => {
 
   async function answer(tx: Tx, result: Answer) {
     await end(tx, { result });
-    await log(tx, analysis.id, `${AGENT}: ${result.reason}`);
+    log(tx, analysis.id, `${AGENT}: ${result.reason}`);
     if (result.reason !== "answered") return;
     await dropEarlierAgentEdges(tx, feed.id, analysis.id);
     await indexFeed(tx, feed.id);
@@ -64,7 +64,7 @@ async function handOver(standing: Standing): Promise<Conversation | undefined> {
   const talk = await conversationFor(standing);
   if (!talk) return undefined;
   await updateAnalysis(tx, analysis.id, { conversation: toJson(talk), time_left: null });
-  await log(tx, analysis.id, "handed over to the agent");
+  log(tx, analysis.id, "handed over to the agent");
   return talk;
 }
 

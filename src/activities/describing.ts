@@ -71,8 +71,8 @@ async function reuse({ tx, ref, analysis }: Standing, feed: FileFeed, step: Mode
   );
   if (!last || current.some(({ id, name }) => step.after.includes(name) && id > last.id)) return false;
 
-  await reuseStep(tx, analysis, last);
-  await log(tx, analysis.id, `${key.name}: cached`);
+  reuseStep(tx, analysis, last);
+  log(tx, analysis.id, `${key.name}: cached`);
   if (step.name === "summary") await keepCaption(tx, analysis, feed, ref.mime, last.id);
   if (!current.some(({ id }) => id === last.id)) await takeUp(tx, feed, step);
   return true;
@@ -89,8 +89,8 @@ function errandFor(services: Services, { ref, analysis }: Standing, task: Task):
         ? joined
         : { ...joined, result: await withScratch(services.scratch, (folder) => spool(joined.sections, folder)) };
     const id = await saveStep(tx, analysis, key, { startedAt, ...run });
-    await clearCheckpoints(tx, key);
-    await log(tx, analysis.id, `${key.name}: done by ${backend.model} in ${Date.now() - startedAt.getTime()} ms`);
+    clearCheckpoints(tx, key);
+    log(tx, analysis.id, `${key.name}: done by ${backend.model} in ${Date.now() - startedAt.getTime()} ms`);
     if (step.name === "summary") await keepCaption(tx, analysis, feed, ref.mime, id);
     await takeUp(tx, feed, step);
   }
@@ -105,9 +105,9 @@ function errandFor(services: Services, { ref, analysis }: Standing, task: Task):
         answers.set(part.number, await step.ask(model, subject, part));
         if (parts.every(({ number }) => answers.has(number))) break;
         await whileOpen(services, ref, async (tx) => {
-          await saveCheckpoint(tx, key, part.number, answers.get(part.number));
-          await log(tx, analysis.id, `${key.name}: part ${answers.size} of ${parts.length}`);
-          await noteProgress(tx, analysis.id);
+          saveCheckpoint(tx, key, part.number, answers.get(part.number));
+          log(tx, analysis.id, `${key.name}: part ${answers.size} of ${parts.length}`);
+          noteProgress(tx, analysis.id);
         });
         if (await makeWay()) return;
       }
@@ -129,7 +129,7 @@ function errandFor(services: Services, { ref, analysis }: Standing, task: Task):
 async function takeUp(tx: Tx, feed: FileFeed, step: ModelStep): Promise<void> {
   if (step.name === "summary") {
     const { tags } = (await feedResult(tx, feed.id, "summary")) as Summary;
-    await inferEdges(tx, feed.id, "summary", await tagFeeds(tx, await asKnownTags(tx, tags)));
+    inferEdges(tx, feed.id, "summary", await tagFeeds(tx, await asKnownTags(tx, tags)));
   }
   await indexFeed(tx, feed.id);
 }

@@ -16,7 +16,7 @@ export async function fillDigests({ catalog, originals }: Services): Promise<voi
         const feed = await lockFeed(tx, original.feed_id);
         const { version } = (await originalOf(tx, feed.id)) ?? {};
         if (feed.digest || there?.size === undefined || there.version !== version) return;
-        await updateOriginal(tx, feed.id, { digest: there.digest });
+        updateOriginal(tx, feed.id, { digest: there.digest });
         await replaceBytes(tx, feed.id, { digest: there.digest, size: there.size });
       });
     } catch (error) {

@@ -1,7 +1,7 @@
 import { activityInfo, ApplicationFailure, cancellationDetails, CancelledFailure } from "@temporalio/activity";
 import type { Logger } from "pino";
 import { isPassing } from "../catalog/database.ts";
-import { Refusal } from "../catalog/refusal.ts";
+import { isMissing } from "../catalog/refusal.ts";
 import { STOPPED } from "../intake/contract.ts";
 import { NowhereToGo } from "../intake/placement.ts";
 import { Unreachable } from "../resources/source.ts";
@@ -19,7 +19,7 @@ export function asFailure(error: unknown, logger: Logger): Error {
   const cancellation = cancellationDetails();
   if (cancellation?.workerShutdown) return failure("Interrupted", "The worker was shutting down.", true);
   if (cancellation) return new CancelledFailure("The activity was cancelled.");
-  if (error instanceof Stopped || (error instanceof Refusal && error.kind === "missing")) {
+  if (error instanceof Stopped || isMissing(error)) {
     return failure(STOPPED, "The analysis has ended.", false);
   }
   if (error instanceof Unreachable) return failure("Unreachable", error.message, attempt < UNREACHABLE_ATTEMPTS);

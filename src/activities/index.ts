@@ -2,6 +2,7 @@ import { activityInfo, heartbeat } from "@temporalio/activity";
 import PQueue from "p-queue";
 import { STEP_NAMES } from "../analyzers/index.ts";
 import { runScheduled } from "../intake/addresses.ts";
+import type { AnalysisRef } from "../intake/contract.ts";
 import { placeStaged } from "../intake/placement.ts";
 import { syncResource } from "../intake/syncing.ts";
 import { MODEL_STEP_NAMES } from "../models/steps/index.ts";
@@ -17,7 +18,7 @@ import { rules, walkRule } from "./rules.ts";
 import { runStep, type StepRef } from "./runner.ts";
 import { finishRun } from "./runs.ts";
 import { isForgotten, type Services, Stopped } from "./services.ts";
-import { filing, finishOrStartOver } from "./settling.ts";
+import { type Ending, filing, finish } from "./settling.ts";
 import { walk } from "./syncing.ts";
 import { checkDeadline, releaseSlot, requestSlot } from "./waiting.ts";
 import { download, render } from "./web.ts";
@@ -83,7 +84,9 @@ export function createActivities(services: Services) {
     rules: activity(rules),
     joinEmbeddingLane: activity(joinEmbeddingLane),
     placement: activity(placeStaged),
-    finish: activity(finishOrStartOver),
+    finish: activity((_, ref: AnalysisRef, ending: Ending) =>
+      finish(services, ref, ending, activityInfo().workflowExecution?.runId),
+    ),
     startSync: activity(syncResource),
     startAddress: activity(runScheduled),
     walk: activity(walk),

@@ -21,7 +21,7 @@ const MAX_CHILD_NAME = 255;
 async function keep({ resources }: Services, tx: Tx, resource: Resource, file: string, kept: Kept): Promise<void> {
   const version = await resources.store(resource).write(kept.path, file, { replace: true });
   if (!version) throw new Unreachable(`The store "${resource.key}" cannot be written to.`);
-  await saveReference(tx, { ...kept, resource_id: resource.id, version });
+  saveReference(tx, { ...kept, resource_id: resource.id, version });
 }
 
 // Named for the analysis, so that an attempt after a crash writes over the last one's files, and no others.
@@ -59,7 +59,7 @@ const keepChildren: Keeper = async (services, tx, analysis, parent, made) => {
     children.push({ feed_id: child.id, key });
   }
   const kept = children.map(({ feed_id }) => feed_id);
-  await deleteChildren(tx, parent.id, kept);
+  deleteChildren(tx, parent.id, kept);
   return children;
 };
 

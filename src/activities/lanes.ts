@@ -92,10 +92,13 @@ async function takeTurn(services: Services, name: string, ref: StepRef): Promise
     if (!(error instanceof ModelFailure || error instanceof Unreadable)) throw error;
     await whileOpen(services, ref, async (tx) => {
       await errand.fail(tx, { kind: error instanceof Unreadable ? "unreadable" : "model", message: error.message });
-      await log(tx, analysis.id, `${name}: ${error.message}`);
+      log(tx, analysis.id, `${name}: ${error.message}`);
     });
   } finally {
-    await inTenant((tx) => noteProgress(tx, analysis.id).then(() => pause(tx, analysis.id)));
+    await inTenant((tx) => {
+      noteProgress(tx, analysis.id);
+      return pause(tx, analysis.id);
+    });
   }
   return true;
 }

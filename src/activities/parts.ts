@@ -43,10 +43,10 @@ export async function readParts(services: Services, run: PartedRun): Promise<Out
     try {
       const sections = (await withScratch(run.scratch, (scratch) => job(scratch, part))) as Section[];
       await whileOpen(services, ref, async (tx, analysis) => {
-        await saveCheckpoint(tx, key, part.number, sections);
+        saveCheckpoint(tx, key, part.number, sections);
         done.set(part.number, sections);
-        await log(tx, analysis.id, `${key.name}: read ${unit} ${part.number} (${done.size} of ${parts.length})`);
-        await noteProgress(tx, analysis.id);
+        log(tx, analysis.id, `${key.name}: read ${unit} ${part.number} (${done.size} of ${parts.length})`);
+        noteProgress(tx, analysis.id);
         makingWay ||= await isHoldingUpUrgentWork(tx, analysis);
       });
     } catch (error) {

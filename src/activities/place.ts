@@ -45,8 +45,8 @@ export const planPlace = (services: Services, ref: AnalysisRef): Promise<boolean
     const wanted = { ...question.key, after: [], forced: analysis.forced.includes(PLACE) };
     const valid = validResults([wanted], saved).get(PLACE);
     if (!valid) return true;
-    await reuseStep(tx, analysis, valid);
-    await log(tx, analysis.id, `${PLACE}: cached`);
+    reuseStep(tx, analysis, valid);
+    log(tx, analysis.id, `${PLACE}: cached`);
     await indexFeed(tx, feed.id);
     return false;
   });
@@ -73,8 +73,8 @@ export async function place(services: Services, ref: AnalysisRef): Promise<void>
   const problem = run.error?.message;
   await whileOpen(services, ref, async (tx, analysis, feed) => {
     await saveStep(tx, analysis, key, { startedAt, ...run });
-    await log(tx, analysis.id, `${PLACE}: ${problem ?? `done in ${Date.now() - startedAt.getTime()} ms`}`);
-    await noteProgress(tx, analysis.id);
+    log(tx, analysis.id, `${PLACE}: ${problem ?? `done in ${Date.now() - startedAt.getTime()} ms`}`);
+    noteProgress(tx, analysis.id);
     await indexFeed(tx, feed.id);
     if (problem || resource.away) await recordHealth(tx, resource.id, { away: problem !== undefined, problem });
   });

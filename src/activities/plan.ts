@@ -1,10 +1,10 @@
 import { activityInfo } from "@temporalio/activity";
-import { typeToReadAs } from "../analyzers/content-types.ts";
 import { analyzerFor, stepsFor } from "../analyzers/index.ts";
 import { MAX_DEPTH } from "../analyzers/limits.ts";
 import {
   type Analysis,
   disownUnfinishedChildren,
+  isAtWork,
   isLastWord,
   supersedeEdgeAnalyses,
   updateAnalysis,
@@ -16,14 +16,13 @@ import { log } from "../catalog/log.ts";
 import { originalOf } from "../catalog/references.ts";
 import { forgetFailedSteps, reuseStep, savedSteps, stepsOf } from "../catalog/steps.ts";
 import { readSettings } from "../catalog/tenants.ts";
-import { bytesOfFeed } from "../intake/bytes.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { backendsOf } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
 import { photoNamerOf } from "./place.ts";
 import { basisOf, validResults } from "./reuse.ts";
-import { asFile, lockAnalysis, type Services, whileOpen } from "./services.ts";
-import { refreshOriginal } from "./source.ts";
+import { asFile, lockAnalysis, type Services, Stopped, whileOpen } from "./services.ts";
+import { catchUp, prepareLook } from "./source.ts";
 import { planUnread, type Unread } from "./unread.ts";
 
 export interface PlannedStep {
@@ -38,9 +37,9 @@ export interface Plan {
   mime: string;
   /** The steps that have no valid result, each after those that it names. */
   steps: PlannedStep[];
+  staged: boolean;
   /** The staged file replaces one that is stored. */
   returning: boolean;
-  hasChildren: boolean;
   hasBackend: boolean;
   /** It may have a position, and the tenant has a resource that names it. */
   hasPlaces: boolean;
@@ -48,23 +47,23 @@ export interface Plan {
 
 /** The first activity. It reuses every result that is still valid, and says what is left to do. */
 export async function plan(services: Services, ref: AnalysisRef): Promise<Plan | Unread> {
-  const { catalog } = services;
-  const readsNothing = await catalog.asTenant(ref.tenantId, async (tx) => {
-    const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
-    await begin(services, tx, analysis);
-    return analysis.cause === "edge" || feed.mime === null;
+  const next = await services.catalog.routinely(ref.tenantId, async (tx) => {
+    const { analysis: found, feed } = await lockAnalysis(tx, ref.analysisId);
+    const analysis = await begin(services, tx, found);
+    if (!isAtWork(analysis)) return undefined;
+    if (analysis.cause === "edge" || feed.mime === null) return planUnread(services, tx, analysis, feed);
+    return prepareLook(services, ref, tx, feed, feed.mime);
   });
-  if (readsNothing) return whileOpen(services, ref, (...standing) => planUnread(services, ...standing));
-  await refreshOriginal(services, ref);
+  if (!next) throw new Stopped();
+  if ("kind" in next) return next;
 
-  const { feed, withBytes } = await whileOpen(services, ref, async (tx, _analysis, feed) => ({
-    feed: asFile(feed),
-    withBytes: await bytesOfFeed(services, tx, feed),
-  }));
-  const mime = await withBytes((path) => typeToReadAs(path, feed.mime));
-  const planned = await whileOpen(services, ref, (tx, analysis) => planSteps(tx, analysis, feed, mime));
-  await catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
-  return planned;
+  const { mime, there } = await next();
+  return whileOpen(services, ref, async (tx, analysis, known) => {
+    const feed = asFile(there ? await catchUp(tx, analysis.id, known, there) : known);
+    const planned = await planSteps(tx, analysis, feed, mime);
+    await indexFeed(tx, feed.id);
+    return planned;
+  });
 }
 
 /** Ties the row to this run. Another run than the row knows is a reset from Temporal, which opens it again. */
@@ -76,9 +75,9 @@ async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Pr
   if (!(await isLastWord(tx, analysis))) return analysis;
 
   await supersedeEdgeAnalyses(tx, [feed_id]);
-  await forgetFailedSteps(tx, id);
+  forgetFailedSteps(tx, id);
   await disownUnfinishedChildren(tx, id);
-  await log(tx, id, "started again from Temporal");
+  log(tx, id, "started again from Temporal");
   const cleared = {
     error: null,
     started_at: null,
@@ -93,23 +92,30 @@ async function begin({ queueSeconds }: Services, tx: Tx, analysis: Analysis): Pr
 }
 
 async function planSteps(tx: Tx, analysis: Analysis, feed: FileFeed, mime: string): Promise<Plan> {
-  const settings = await readSettings(tx);
   const steps = stepsFor(mime).filter(({ name }) => name !== "children" || feed.depth < MAX_DEPTH);
+  const [settings, begun, saved, backends, photoNamer, replaced] = await Promise.all([
+    readSettings(tx),
+    stepsOf(tx, analysis.id),
+    savedSteps(tx, feed),
+    backendsOf(tx),
+    steps.some(({ name }) => name === "location") ? photoNamerOf(tx) : undefined,
+    feed.staged ? originalOf(tx, feed.id) : undefined,
+  ]);
 
   // This activity can run again after a crash, when some of the steps that it planned have been saved.
-  const had = new Set((await stepsOf(tx, analysis.id)).map(({ name }) => name));
+  const had = new Set(begun.map(({ name }) => name));
   const wanted = steps.map(({ name, after = [] }) => {
     const forced = analysis.forced.includes(name) && !had.has(name);
     return { name, after, forced, basis: basisOf(mime, name, settings) };
   });
   const placement = { name: "placement", after: [], forced: false, basis: "" };
-  const valid = validResults([...wanted, placement], await savedSteps(tx, feed));
+  const valid = validResults([...wanted, placement], saved);
 
-  await log(tx, analysis.id, `reading ${mime} with the ${analyzerFor(mime).name} analyzer`);
+  log(tx, analysis.id, `reading ${mime} with the ${analyzerFor(mime).name} analyzer`);
   for (const result of valid.values()) {
     if (had.has(result.name)) continue;
-    await reuseStep(tx, analysis, result);
-    await log(tx, analysis.id, `${result.name}: cached`);
+    reuseStep(tx, analysis, result);
+    log(tx, analysis.id, `${result.name}: cached`);
   }
 
   return {
@@ -118,9 +124,9 @@ async function planSteps(tx: Tx, analysis: Analysis, feed: FileFeed, mime: strin
     steps: steps
       .filter(({ name }) => !valid.has(name))
       .map(({ name, after = [], quickBelow = 0 }) => ({ name, after, quick: feed.size < quickBelow })),
-    returning: feed.staged !== null && (await originalOf(tx, feed.id)) !== undefined,
-    hasChildren: steps.some(({ name }) => name === "children"),
-    hasPlaces: steps.some(({ name }) => name === "location") && (await photoNamerOf(tx)) !== undefined,
-    hasBackend: (await backendsOf(tx)).length > 0,
+    staged: feed.staged !== null,
+    returning: replaced !== undefined,
+    hasPlaces: photoNamer !== undefined,
+    hasBackend: backends.length > 0,
   };
 }

@@ -39,7 +39,7 @@ export async function rules(services: Services, ref: AnalysisRef): Promise<void>
     }
     const key = { name: RULES, digest: feed.digest, basis: "" };
     await saveStep(tx, analysis, key, { startedAt, own: true, result: { matched } });
-    await log(tx, analysis.id, `${RULES}: matched ${met.map(({ name }) => `"${name}"`).join(", ") || "none"}`);
+    log(tx, analysis.id, `${RULES}: matched ${met.map(({ name }) => `"${name}"`).join(", ") || "none"}`);
     if (feed !== before) await indexFeed(tx, feed.id);
   });
   await Promise.all(toWake.map((ruleId) => services.workflows.wakeWebhook({ tenantId: ref.tenantId, ruleId })));

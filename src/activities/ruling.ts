@@ -44,7 +44,7 @@ export async function setEdges(tx: Tx, feed: RuleSubject, rule: Rule, matched: b
   // Forgetting a feed takes the lock on tags too, so one that is present after this stays until the commit.
   const tagIds = await tagFeeds(tx, tags);
   const connected = await present();
-  await inferEdges(tx, feed.id, ruleStep(rule), [...connected, ...tagIds]);
+  inferEdges(tx, feed.id, ruleStep(rule), [...connected, ...tagIds]);
   const changed = [...had.connected, ...connected];
   if (changed.length > 0) await markStale(tx, sql`select distinct unnest(${changed}::bigint[])`);
   const [after = feed] = await ruleSubjects(tx, [feed.id]);

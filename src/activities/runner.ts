@@ -2,13 +2,15 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { activityInfo, cancellationSignal } from "@temporalio/activity";
-import type { Part } from "../analyzers/analyzer.ts";
+import type { Part, Step } from "../analyzers/analyzer.ts";
 import { stepFor } from "../analyzers/index.ts";
 import { Unreadable } from "../analyzers/readers/pool.ts";
 import { unspool } from "../analyzers/spool.ts";
+import { getAnalysis, isAtWork } from "../catalog/analyses.ts";
 import { clearCheckpoints } from "../catalog/checkpoints.ts";
 import type { Tx } from "../catalog/database.ts";
 import { noteProgress } from "../catalog/deadlines.ts";
+import { feedOf } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { resultOf, saveStep, stepsOf } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
@@ -21,7 +23,7 @@ import { indexFeed } from "../search/indexing.ts";
 import { KEEPERS } from "./keepers.ts";
 import { type Outcome, readParts } from "./parts.ts";
 import { basisOf } from "./reuse.ts";
-import { asFile, type Services, whileOpen } from "./services.ts";
+import { asFile, type Services, Stopped, whileOpen } from "./services.ts";
 
 export interface StepRef extends AnalysisRef {
   mime: string;
@@ -32,17 +34,7 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
   const step = stepFor(ref.mime, name);
   const givesText = TEXT_STEPS.includes(name);
   const startedAt = new Date();
-  const { analysis, feed, withBytes, settings, earlier } = await whileOpen(
-    services,
-    ref,
-    async (tx, analysis, feed) => ({
-      analysis,
-      feed: asFile(feed),
-      withBytes: await bytesOfFeed(services, tx, feed),
-      settings: await readSettings(tx),
-      earlier: await earlierSteps(tx, analysis.id, name, step.after ?? []),
-    }),
-  );
+  const { analysis, feed, withBytes, settings, earlier } = await prepare(services, ref, step);
   const key = { name, digest: feed.digest, basis: basisOf(ref.mime, name, settings) };
   const scratch = await mkdtemp(join(services.scratch, "step-"));
 
@@ -70,14 +62,10 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
       const kept = keep && !error ? await keep(services, tx, analysis, feed, result) : result;
       const sections = givesText && result !== undefined ? unspool(scratch) : [];
       await saveStep(tx, analysis, key, { startedAt, own: keep !== undefined, result: kept, sections, error });
-      await log(
-        tx,
-        analysis.id,
-        `${name}: ${error ? error.message : `done in ${Date.now() - startedAt.getTime()} ms`}`,
-      );
-      if (error) return;
-      if ("parts" in step) await clearCheckpoints(tx, key);
-      await noteProgress(tx, analysis.id);
+      log(tx, analysis.id, `${name}: ${error ? error.message : `done in ${Date.now() - startedAt.getTime()} ms`}`);
+      if (!error) noteProgress(tx, analysis.id);
+      if (!error && "parts" in step) clearCheckpoints(tx, key);
+      if (givesText) await indexFeed(tx, feed.id);
     });
 
   try {
@@ -95,13 +83,25 @@ export async function runStep(services: Services, name: string, ref: StepRef): P
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
-  if (givesText) await services.catalog.asTenant(ref.tenantId, (tx) => indexFeed(tx, feed.id));
   return true;
 }
 
+/** This takes no lock. Should the feed get new bytes from here on, the analysis has ended and nothing is saved. */
+const prepare = (services: Services, { tenantId, analysisId }: StepRef, step: Step) =>
+  services.catalog.routinely(tenantId, async (tx) => {
+    const [analysis, feed, settings, had] = await Promise.all([
+      getAnalysis(tx, analysisId),
+      feedOf(tx, analysisId),
+      readSettings(tx),
+      stepsOf(tx, analysisId),
+    ]);
+    if (!isAtWork(analysis)) throw new Stopped();
+    const [withBytes, earlier] = await Promise.all([bytesOfFeed(services, tx, feed), earlierSteps(tx, had, step)]);
+    return { analysis, feed: asFile(feed), withBytes, settings, earlier };
+  });
+
 /** What this analysis already has: the step itself, and the results or the error of the steps that it comes after. */
-async function earlierSteps(tx: Tx, analysisId: number, name: string, after: string[]) {
-  const had = await stepsOf(tx, analysisId);
+async function earlierSteps(tx: Tx, had: Awaited<ReturnType<typeof stepsOf>>, { name, after = [] }: Step) {
   const results: Record<string, unknown> = {};
   let error: StepError | undefined;
   for (const earlier of had.filter((step) => after.includes(step.name))) {

@@ -1,8 +1,7 @@
 import type { Logger } from "pino";
-
 import { type Analysis, findAnalysis, getAnalysis, isAtWork } from "../catalog/analyses.ts";
 import type { Tx } from "../catalog/database.ts";
-import { type Feed, type FileFeed, hasBytes, lockFeed } from "../catalog/feeds.ts";
+import { type Feed, type FileFeed, feedOf, hasBytes } from "../catalog/feeds.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import type { Intake } from "../intake/services.ts";
 import type { Refusals } from "../models/model.ts";
@@ -29,9 +28,8 @@ export function asFile(feed: Feed): FileFeed {
 
 /** Locks an analysis's feed, and reads the analysis as it stands under that lock. */
 export async function lockAnalysis(tx: Tx, analysisId: number): Promise<{ analysis: Analysis; feed: Feed }> {
-  const feed = await lockFeed(tx, (await getAnalysis(tx, analysisId)).feed_id);
-
-  return { analysis: await getAnalysis(tx, analysisId), feed };
+  const [feed, analysis] = await Promise.all([feedOf(tx, analysisId, { lock: true }), getAnalysis(tx, analysisId)]);
+  return { analysis, feed };
 }
 
 /**
@@ -41,9 +39,9 @@ export async function lockAnalysis(tx: Tx, analysisId: number): Promise<{ analys
 export function whileOpen<T>(
   { catalog }: Services,
   ref: AnalysisRef,
-  work: (tx: Tx, analysis: Analysis, feed: Feed) => Promise<T>,
+  work: (tx: Tx, analysis: Analysis, feed: Feed) => T | Promise<T>,
 ): Promise<T> {
-  return catalog.asTenant(ref.tenantId, async (tx) => {
+  return catalog.routinely(ref.tenantId, async (tx) => {
     const { analysis, feed } = await lockAnalysis(tx, ref.analysisId);
     if (!isAtWork(analysis)) throw new Stopped();
     return work(tx, analysis, feed);

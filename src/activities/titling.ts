@@ -62,7 +62,7 @@ export const nextTitling: ErrandFinder = async (services, { tx, ref, analysis, f
         await saveOwnStep(tx, analysis, SUMMARY, { startedAt, result });
         if (now.title === null) await updateFeed(tx, feed.id, { title });
         await indexFeed(tx, feed.id);
-        await log(tx, analysis.id, `${SUMMARY}: done by ${backend.model}`);
+        log(tx, analysis.id, `${SUMMARY}: done by ${backend.model}`);
       });
     },
     fail: (tx, error) => saveOwnStep(tx, analysis, SUMMARY, { startedAt, error }),

@@ -13,14 +13,14 @@ export type Unread = { kind: "prompt" } | { kind: "edge"; waitMs: number } | { k
 
 export async function planUnread(services: Services, tx: Tx, analysis: Analysis, feed: Feed): Promise<Unread> {
   const { id, cause, created_at } = analysis;
-  if (await isClosed(tx, "analyze", { feedId: feed.id })) {
+  if (await isClosed(tx, "analyze", { analysisId: id })) {
     await endAnalysis(tx, id, "gated", whyGated("analyze"));
     return { kind: "gated" };
   }
   await updateAnalysis(tx, id, { started_at: analysis.started_at ?? NOW, deadline_at: null });
 
   if (cause === "edge") {
-    await log(tx, id, "waiting for more edges, and then telling search of its neighbours");
+    log(tx, id, "waiting for more edges, and then telling search of its neighbours");
     return { kind: "edge", waitMs: created_at.getTime() + services.edgeSeconds * 1000 - Date.now() };
   }
   if (cause === "ask" && feed.timeout_seconds === null) {

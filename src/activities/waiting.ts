@@ -9,17 +9,20 @@ import { type Services, Stopped, whileOpen } from "./services.ts";
 
 /** Takes a slot if it is this analysis's turn. If it is not, a signal will say when to ask again. */
 export async function requestSlot(services: Services, { tenantId, analysisId }: AnalysisRef) {
+  let standing: { held: boolean; msLeft: number | null } | undefined;
   await passSlots(services, tenantId, async (tx, cap) => {
-    const { feed_id } = await getAnalysis(tx, analysisId);
-    if (!(await isClosed(tx, "analyze", { feedId: feed_id }))) return request(tx, analysisId, cap);
-    await endAnalysis(tx, analysisId, "gated", whyGated("analyze"));
-    return [];
+    const isGated = await isClosed(tx, "analyze", { analysisId });
+    if (isGated) await endAnalysis(tx, analysisId, "gated", whyGated("analyze"));
+    const [granted, analysis, msLeft] = await Promise.all([
+      isGated ? [] : request(tx, analysisId, cap),
+      getAnalysis(tx, analysisId),
+      timeLeft(tx, analysisId),
+    ]);
+    if (isOpen(analysis)) standing = { held: analysis.slot === "held", msLeft };
+    return granted;
   });
-  return services.catalog.asTenant(tenantId, async (tx) => {
-    const analysis = await getAnalysis(tx, analysisId);
-    if (!isOpen(analysis)) throw new Stopped();
-    return { held: analysis.slot === "held", msLeft: await timeLeft(tx, analysisId) };
-  });
+  if (!standing) throw new Stopped();
+  return standing;
 }
 
 export const releaseSlot = (services: Services, { tenantId, analysisId }: AnalysisRef) =>

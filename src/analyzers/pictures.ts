@@ -1,5 +1,7 @@
 import type { Sharp, SharpInput, SharpOptions } from "sharp";
 
+export const JPEG_QUALITY = 82;
+
 /** Opens pixels that xixo made, or whose number it checks itself. */
 export async function picture(source: SharpInput, options?: SharpOptions): Promise<Sharp> {
   const { default: sharp } = await import("sharp");
@@ -16,7 +18,7 @@ export const asJpeg = (image: Sharp, width: number, height = width): Sharp =>
     .clone()
     .flatten({ background: "white" })
     .resize({ width, height, fit: "inside", withoutEnlargement: true })
-    .jpeg({ quality: 82 });
+    .jpeg({ quality: JPEG_QUALITY });
 
 export async function saveJpeg(image: Sharp, file: string, size: number): Promise<string> {
   await asJpeg(image, size).toFile(file);

@@ -9,10 +9,10 @@ const POLL_MS = 250;
 
 /** Those who wait ask again and again, since waiting on the lock would cost each a connection of the pool. */
 export const aloneIn =
-  ({ asOwner }: Catalog): Alone =>
+  ({ acrossTenants }: Catalog): Alone =>
   async (name, signal, work) => {
     for (;;) {
-      const done = await asOwner.transaction().execute(async (tx) => {
+      const done = await acrossTenants(async (tx) => {
         const lock = sql<{ held: boolean }>`select pg_try_advisory_xact_lock(hashtextextended(${name}, 0)) as held`;
         return (await lock.execute(tx)).rows[0]?.held && { result: await work() };
       });

@@ -88,14 +88,15 @@ export async function endAnalysis(tx: Tx, id: number, status: Status, error: str
 }
 
 /** Ends the analyses of children whose workflows have not begun, and now never will. */
-export async function abandonChildren(tx: Tx, parentId: number): Promise<void> {
-  await tx
-    .updateTable("analyses")
-    .set({ status: "cancelled", error: "its parent ended first", finished_at: NOW, workflow: "closed" })
-    .where("parent_id", "=", parentId)
-    .where("workflow", "=", "pending")
-    .where("status", "in", OPEN)
-    .execute();
+export function abandonChildren(tx: Tx, parentId: number): void {
+  void tx.send(
+    tx
+      .updateTable("analyses")
+      .set({ status: "cancelled", error: "its parent ended first", finished_at: NOW, workflow: "closed" })
+      .where("parent_id", "=", parentId)
+      .where("workflow", "=", "pending")
+      .where("status", "in", OPEN),
+  );
 }
 
 /** So that a parent which starts again opens new analyses for the children that failed or were stopped. */

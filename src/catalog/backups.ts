@@ -22,7 +22,7 @@ export const keepingFiles = <T>({ asOwner }: Catalog, work: (db: Kysely<Tables>)
   });
 
 /** Runs `work` on the database as it is at one moment, which pg_dump can share by the snapshot's name. */
-export const atOneMoment = <T>(db: Kysely<Tables>, work: (tx: Tx, snapshot: string) => Promise<T>) =>
+export const atOneMoment = <T>(db: Kysely<Tables>, work: (tx: Kysely<Tables>, snapshot: string) => Promise<T>) =>
   db
     .transaction()
     .setIsolationLevel("repeatable read")

@@ -1,12 +1,13 @@
 import { toJson, type Tx } from "./database.ts";
 import type { StepKey } from "./steps.ts";
 
-export async function saveCheckpoint(tx: Tx, key: StepKey, part: number, result: unknown): Promise<void> {
-  await tx
-    .insertInto("checkpoints")
-    .values({ ...key, part, result: toJson(result) })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+export function saveCheckpoint(tx: Tx, key: StepKey, part: number, result: unknown): void {
+  void tx.send(
+    tx
+      .insertInto("checkpoints")
+      .values({ ...key, part, result: toJson(result) })
+      .onConflict((conflict) => conflict.doNothing()),
+  );
 }
 
 export async function checkpointsOf(tx: Tx, key: StepKey): Promise<Map<number, unknown>> {
@@ -18,9 +19,6 @@ export async function checkpointsOf(tx: Tx, key: StepKey): Promise<Map<number, u
   return new Map(rows.map(({ part, result }) => [part, result]));
 }
 
-export async function clearCheckpoints(tx: Tx, key: StepKey): Promise<void> {
-  await tx
-    .deleteFrom("checkpoints")
-    .where((where) => where.and(key))
-    .execute();
+export function clearCheckpoints(tx: Tx, key: StepKey): void {
+  void tx.send(tx.deleteFrom("checkpoints").where((where) => where.and(key)));
 }

@@ -1,18 +1,23 @@
-import { Kysely, PostgresDialect, sql, type Transaction } from "kysely";
+import { Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
 import type { Tables } from "./tables.ts";
+import { transactionsOn, type Tx } from "./transaction.ts";
 
-/** A transaction that sees one tenant's rows and no others. */
-export type Tx = Transaction<Tables>;
+export type { Tx };
 
 export type InTenant = <T>(work: (tx: Tx) => Promise<T>) => Promise<T>;
 
 export interface Catalog {
+  /** A transaction that sees one tenant's rows and no others. */
   asTenant<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** `asTenant`, with each statement planned once. For look-ups by key, not for searches, whose best plan varies. */
+  routinely<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
   /** `asTenant`, for one tenant. */
   tenant(tenantId: number): InTenant;
   /** Sees every tenant. Only for looking up a token, creating a tenant, migrating and the sweep. */
   asOwner: Kysely<Tables>;
+  /** `asOwner`, in a transaction. */
+  acrossTenants: InTenant;
 }
 
 export const NOW = sql<Date>`clock_timestamp()`;
@@ -26,24 +31,32 @@ export const KEEP_ALIVE = {
 export function openCatalog(url: string): Catalog {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, max: 16, types, ...KEEP_ALIVE });
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: 16,
+    idleTimeoutMillis: 60_000,
+    pipeline: true,
+    types,
+    ...KEEP_ALIVE,
+  });
   // A lost connection fails the query that it carries. Unheard, its error event would also end the process.
   pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
   const asOwner = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
 
-  const asTenant: Catalog["asTenant"] = (tenantId, work) =>
-    asOwner.transaction().execute(async (tx) => {
-      const id = String(tenantId);
-      await sql`select set_config('role', 'xixo_tenant', true), set_config('xixo.tenant', ${id}, true)`.execute(tx);
-      return work(tx);
-    });
-  return { asOwner, asTenant, tenant: (tenantId) => (work) => asTenant(tenantId, work) };
+  const transact = transactionsOn(pool);
+  const confinedTo = (tenantId: number) =>
+    `set local role xixo_tenant; set local xixo.tenant = ${pg.escapeLiteral(String(tenantId))}`;
+  const asTenant: Catalog["asTenant"] = (tenantId, work) => transact(work, { opening: confinedTo(tenantId) });
+  return {
+    ...{ asOwner, asTenant, acrossTenants: transact },
+    routinely: (tenantId, work) => transact(work, { opening: confinedTo(tenantId), keepPlans: true }),
+    tenant: (tenantId) => (work) => asTenant(tenantId, work),
+  };
 }
 
 /** Makes the tenant's transactions that name the same thing run one after the other. */
-export async function lock(tx: Tx, name: string): Promise<void> {
-  await sql`select pg_advisory_xact_lock(hashtextextended(${name}, current_tenant()))`.execute(tx);
-}
+export const lock = (tx: Tx, name: string) =>
+  tx.send(sql`select pg_advisory_xact_lock(hashtextextended(${name}, current_tenant()))`);
 
 /** Holds off `lock`, but not others who take the shared lock. */
 export async function lockShared(tx: Tx, name: string): Promise<void> {

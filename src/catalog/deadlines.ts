@@ -61,15 +61,16 @@ export async function extendDeadline(tx: Tx, analysisId: number, seconds: number
 }
 
 /** Progress starts the default timeout afresh. An ask's time, and a timeout that a person set, are kept to. */
-export async function noteProgress(tx: Tx, analysisId: number): Promise<void> {
-  await tx
-    .updateTable("analyses")
-    .set({ deadline_at: fromNow(DEFAULT_TIMEOUT_SECONDS) })
-    .where("id", "=", analysisId)
-    .where("status", "=", "running")
-    .where("cause", "<>", "ask")
-    .where(feedTimeout, "is", null)
-    .execute();
+export function noteProgress(tx: Tx, analysisId: number): void {
+  void tx.send(
+    tx
+      .updateTable("analyses")
+      .set({ deadline_at: fromNow(DEFAULT_TIMEOUT_SECONDS) })
+      .where("id", "=", analysisId)
+      .where("status", "=", "running")
+      .where("cause", "<>", "ask")
+      .where(feedTimeout, "is", null),
+  );
 }
 
 /** Counts an analysis's time in the queue from the moment that the tenant's queue last moved. */

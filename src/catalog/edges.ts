@@ -9,27 +9,25 @@ export const BY_PERSON = "";
 const tagsIn = (ids: number[]) => sql`(select id, key from feeds where type = 'xixo:tag' and id = any(${ids})) as tags`;
 
 /** A tag that a person took off the feed comes back only by a person's hand. */
-export async function addEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): Promise<void> {
+export function addEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): void {
   if (step === BY_PERSON) {
-    await sql`
+    void tx.send(sql`
       delete from refused_tags using ${tagsIn(otherIds)}
-      where feed_id = ${feedId} and refused_tags.key = tags.key`.execute(tx);
+      where feed_id = ${feedId} and refused_tags.key = tags.key`);
   }
-  await sql`
+  void tx.send(sql`
     with refused as (select id from refused_tags join ${tagsIn(otherIds)} using (key) where feed_id = ${feedId}),
       made_in_vain as (
         delete from feeds where id in (table refused) and not exists (select from edges where other_id = feeds.id))
     insert into edges (feed_id, other_id, step)
     select ${feedId}, id, ${step} from unnest(${otherIds}::bigint[]) as id where id not in (table refused)
-    on conflict do nothing`.execute(tx);
+    on conflict do nothing`);
 }
 
 /** Replaces the edges that one step inferred for a feed. Edges that a person made stay. */
-export async function inferEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): Promise<void> {
-  await addEdges(tx, feedId, step, otherIds);
-  await sql`delete from edges where feed_id = ${feedId} and step = ${step} and other_id <> all(${otherIds})`.execute(
-    tx,
-  );
+export function inferEdges(tx: Tx, feedId: number, step: string, otherIds: number[]): void {
+  addEdges(tx, feedId, step, otherIds);
+  void tx.send(sql`delete from edges where feed_id = ${feedId} and step = ${step} and other_id <> all(${otherIds})`);
 }
 
 /** A person may remove any edge. A step may remove only those that were inferred for its own feed. */

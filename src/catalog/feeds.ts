@@ -21,6 +21,14 @@ export async function lockFeed(tx: Tx, id: number): Promise<Feed> {
   return (await feeds(tx).where("id", "=", id).forNoKeyUpdate().executeTakeFirst()) ?? notFound(`feed ${id}`);
 }
 
+/** The feed of an analysis. It is asked for at once, so a statement that follows in the same round trip has its lock. */
+export async function feedOf(tx: Tx, analysisId: number, { lock = false } = {}): Promise<Feed> {
+  const [feed] = await tx.send(sql<Feed>`
+    select * from feeds where id = (select feed_id from analyses where id = ${analysisId})
+    ${sql.raw(lock ? "for no key update" : "")}`);
+  return feed ?? notFound(`analysis ${analysisId}`);
+}
+
 /** In the order of their ids, so that two who lock the same feeds cannot deadlock. */
 export const lockFeeds = (tx: Tx, ids: number[]) =>
   feeds(tx)
@@ -47,10 +55,11 @@ export const updateFeed = (tx: Tx, id: number, changes: Updateable<Tables["feeds
   tx.updateTable("feeds").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 
 /** Gives a feed new bytes, and lets go of everything that described the old ones. */
-export async function replaceBytes(tx: Tx, id: number, bytes: { digest: string; size: number; staged?: string }) {
-  await tx.deleteFrom("feed_steps").where("feed_id", "=", id).execute();
-  await tx.deleteFrom("passages").where("feed_id", "=", id).where("result_id", "is not", null).execute();
-  await tx.deleteFrom("feed_references").where("feed_id", "=", id).where("role", "<>", "original").execute();
+export function replaceBytes(tx: Tx, id: number, bytes: { digest: string; size: number; staged?: string }) {
+  void tx.send(sql`
+    with steps as (delete from feed_steps where feed_id = ${id}),
+      text as (delete from passages where feed_id = ${id} and result_id is not null)
+    delete from feed_references where feed_id = ${id} and role <> 'original'`);
   return tx
     .updateTable("feeds")
     .set({ ...bytes, changed_at: NOW })
@@ -59,12 +68,13 @@ export async function replaceBytes(tx: Tx, id: number, bytes: { digest: string; 
     .executeTakeFirstOrThrow();
 }
 
-export async function deleteChildren(tx: Tx, parentId: number, except: number[] = []): Promise<void> {
-  await tx
-    .deleteFrom("feeds")
-    .where("parent_id", "=", parentId)
-    .where(sql<boolean>`id <> all(${except})`)
-    .execute();
+export function deleteChildren(tx: Tx, parentId: number, except: number[] = []): void {
+  void tx.send(
+    tx
+      .deleteFrom("feeds")
+      .where("parent_id", "=", parentId)
+      .where(sql<boolean>`id <> all(${except})`),
+  );
 }
 
 /** The one feed that stands for a content type, made when it is first needed. */

@@ -17,11 +17,12 @@ export async function closedGates(tx: Tx) {
   return rows;
 }
 
-/** Whether a gate is closed to a resource's work, or to that of the resource which holds a feed's original. */
-export async function isClosed(tx: Tx, gate: Gate, of: { resourceId: number } | { feedId: number }) {
+/** Whether a gate is closed to a resource's work, or to that of the resource which holds an analysis's original. */
+export async function isClosed(tx: Tx, gate: Gate, of: { resourceId: number } | { analysisId: number }) {
   const resource =
-    "feedId" in of
-      ? sql`(select resource_id from feed_references where feed_id = ${of.feedId} and role = 'original')`
+    "analysisId" in of
+      ? sql`(select resource_id from feed_references
+          where feed_id = (select feed_id from analyses where id = ${of.analysisId}) and role = 'original')`
       : of.resourceId;
   const closed = sql`select from gates where gate = ${gate} and (resource_id is null or resource_id = ${resource})`;
   return (await closed.execute(tx)).rows.length > 0;

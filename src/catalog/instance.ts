@@ -5,7 +5,7 @@ import type { Tables } from "./tables.ts";
 export type Instance = Selectable<Tables["instance"]>;
 export type AreaName = keyof Instance["homes"];
 
-type Db = Kysely<Tables>;
+export type Db = Kysely<Tables>;
 
 export const getInstance = (db: Db): Promise<Instance> =>
   db.selectFrom("instance").selectAll().executeTakeFirstOrThrow();

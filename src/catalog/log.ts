@@ -5,15 +5,15 @@ const LINE_LIMIT = 2000;
 const LOG_LIMIT = 256_000;
 
 /** Adds a line to an analysis's log, unless the log is full. */
-export async function log(tx: Tx, analysisId: number, text: string): Promise<void> {
+export function log(tx: Tx, analysisId: number, text: string): void {
   const line = storable(text.slice(0, LINE_LIMIT)).replace(/[\r\n]+/g, " ");
   const size = line.length + 1;
-  await sql`
+  void tx.send(sql`
     with room as (
       update analyses set log_size = least(log_size + ${size}, ${LOG_LIMIT + 1})
       where id = ${analysisId} and log_size <= ${LOG_LIMIT} returning id, status, log_size)
     insert into analysis_events (analysis_id, status, line)
-    select id, status, ${line} from room where log_size <= ${LOG_LIMIT}`.execute(tx);
+    select id, status, ${line} from room where log_size <= ${LOG_LIMIT}`);
 }
 
 const events = (tx: Tx) =>

@@ -59,10 +59,10 @@ const RULES: Record<Pruned, (before: RawBuilder<unknown>) => RawBuilder<unknown>
       where not exists (select from feeds where id = ids[1]::bigint)) end`,
 };
 
-export async function prune({ asOwner }: Catalog, keepDays: number): Promise<void> {
+export async function prune({ acrossTenants }: Catalog, keepDays: number): Promise<void> {
   const before = sql`now() - ${keepDays} * interval '1 day'`;
   const until = Date.now() + BUDGET_MS;
-  while (Date.now() < until && (await asOwner.transaction().execute((tx) => pruneBatch(tx, before))));
+  while (Date.now() < until && (await acrossTenants((tx) => pruneBatch(tx, before))));
 }
 
 /** Says whether there was one to do. */

@@ -29,20 +29,18 @@ export const anyReferenceIn = (tx: Tx, resourceId: number) =>
   references(tx).where("resource_id", "=", resourceId).where("gone_at", "is", null).limit(1).executeTakeFirst();
 
 /** Says where xixo has written a feed's bytes for one role. */
-export async function saveReference(tx: Tx, reference: NewReference): Promise<void> {
+export function saveReference(tx: Tx, reference: NewReference): void {
   const fresh = { ...reference, written: reference.digest, changed_at: NOW, seen_at: NOW, gone_at: null };
-  await tx
-    .insertInto("feed_references")
-    .values(fresh)
-    .onConflict((conflict) => conflict.columns(["feed_id", "role"]).doUpdateSet(fresh))
-    .execute();
+  void tx.send(
+    tx
+      .insertInto("feed_references")
+      .values(fresh)
+      .onConflict((conflict) => conflict.columns(["feed_id", "role"]).doUpdateSet(fresh)),
+  );
 }
 
-export async function updateOriginal(tx: Tx, feedId: number, changes: UpdateObject<Tables, "feed_references">) {
-  await tx
-    .updateTable("feed_references")
-    .set(changes)
-    .where("feed_id", "=", feedId)
-    .where("role", "=", "original")
-    .execute();
+export function updateOriginal(tx: Tx, feedId: number, changes: UpdateObject<Tables, "feed_references">): void {
+  void tx.send(
+    tx.updateTable("feed_references").set(changes).where("feed_id", "=", feedId).where("role", "=", "original"),
+  );
 }

@@ -35,3 +35,5 @@ export function validated<T>(schema: z.ZodType<T>, given: unknown, kind: Refusal
   const problems = parsed.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
   throw new Refusal(kind, kind === "missing" ? "not_found" : "invalid", problems.join("; "));
 }
+
+export const isMissing = (error: unknown) => error instanceof Refusal && error.kind === "missing";

@@ -82,8 +82,8 @@ export async function forgetTemporal(tx: Tx): Promise<void> {
 }
 
 /** A Temporal that was replaced, or has lost its database, has none of the schedules. The sweep makes them again. */
-export async function adoptNamespace({ asOwner }: Catalog, namespaceId: string): Promise<void> {
-  await asOwner.transaction().execute(async (tx) => {
+export async function adoptNamespace({ acrossTenants }: Catalog, namespaceId: string): Promise<void> {
+  await acrossTenants(async (tx) => {
     const changed = sql`update instance set namespace_id = ${namespaceId} where namespace_id is distinct from ${namespaceId}`;
     if ((await changed.execute(tx)).numAffectedRows) await forgetSchedules(tx);
   });

@@ -36,13 +36,9 @@ export async function saveStep(tx: Tx, analysis: Analysis, key: StepKey, run: St
     })
     .returning("id")
     .executeTakeFirstOrThrow();
+  recordStep(tx, analysis, { id, name: key.name }, false);
+  if (result !== null) describeFeed(tx, analysis.feed_id, key.name, id);
   await saveSections(tx, id, run.sections ?? []);
-  await tx
-    .insertInto("analysis_steps")
-    .values({ analysis_id: analysis.id, name: key.name, result_id: id, cached: false })
-    .onConflict((conflict) => conflict.columns(["analysis_id", "name"]).doUpdateSet({ result_id: id, cached: false }))
-    .execute();
-  if (result !== null) await describeFeed(tx, analysis.feed_id, key.name, id);
   return id;
 }
 
@@ -51,21 +47,21 @@ export const saveOwnStep = (tx: Tx, analysis: Analysis, name: string, run: StepR
   saveStep(tx, analysis, { name, digest: "", basis: "" }, { ...run, own: true });
 
 /** Points an analysis and its feed at a saved result. */
-export async function reuseStep(tx: Tx, analysis: Analysis, { id, name }: { id: number; name: string }) {
-  await tx
-    .insertInto("analysis_steps")
-    .values({ analysis_id: analysis.id, name, result_id: id, cached: true })
-    .onConflict((conflict) => conflict.columns(["analysis_id", "name"]).doUpdateSet({ result_id: id, cached: true }))
-    .execute();
-  await describeFeed(tx, analysis.feed_id, name, id);
+export function reuseStep(tx: Tx, analysis: Analysis, saved: { id: number; name: string }): void {
+  recordStep(tx, analysis, saved, true);
+  describeFeed(tx, analysis.feed_id, saved.name, saved.id);
 }
 
-async function describeFeed(tx: Tx, feedId: number, name: string, resultId: number): Promise<void> {
-  await tx
-    .insertInto("feed_steps")
-    .values({ feed_id: feedId, name, result_id: resultId })
-    .onConflict((conflict) => conflict.columns(["feed_id", "name"]).doUpdateSet({ result_id: resultId }))
-    .execute();
+function recordStep(tx: Tx, analysis: Analysis, { id, name }: { id: number; name: string }, cached: boolean): void {
+  void tx.send(sql`
+    insert into analysis_steps (analysis_id, name, result_id, cached) values (${analysis.id}, ${name}, ${id}, ${cached})
+    on conflict (analysis_id, name) do update set result_id = excluded.result_id, cached = excluded.cached`);
+}
+
+function describeFeed(tx: Tx, feedId: number, name: string, resultId: number): void {
+  void tx.send(sql`
+    insert into feed_steps (feed_id, name, result_id) values (${feedId}, ${name}, ${resultId})
+    on conflict (feed_id, name) do update set result_id = excluded.result_id`);
 }
 
 export interface SavedStep extends StepKey {
@@ -97,14 +93,14 @@ export const stepsOf = (tx: Tx, analysisId: number) =>
     .where("analysis_id", "=", analysisId)
     .execute();
 
-export async function forgetSteps(tx: Tx, analysisId: number): Promise<void> {
-  await tx.deleteFrom("analysis_steps").where("analysis_id", "=", analysisId).execute();
+export function forgetSteps(tx: Tx, analysisId: number): void {
+  void tx.send(tx.deleteFrom("analysis_steps").where("analysis_id", "=", analysisId));
 }
 
-export async function forgetFailedSteps(tx: Tx, analysisId: number): Promise<void> {
-  await sql`
+export function forgetFailedSteps(tx: Tx, analysisId: number): void {
+  void tx.send(sql`
     delete from analysis_steps using step_results
-    where analysis_id = ${analysisId} and step_results.id = result_id and error is not null`.execute(tx);
+    where analysis_id = ${analysisId} and step_results.id = result_id and error is not null`);
 }
 
 /** A query for the results that describe a feed now. */

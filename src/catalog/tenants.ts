@@ -31,7 +31,7 @@ export const DEFAULTS: TenantSettings = {
 
 /** Creates a tenant with its stores and whatever `furnish` adds, all or nothing. */
 export async function createTenant<T>(catalog: Catalog, key: string, furnish: (tx: Tx, id: number) => Promise<T>) {
-  return catalog.asOwner.transaction().execute(async (tx) => {
+  return catalog.acrossTenants(async (tx) => {
     const tenant = await tx
       .insertInto("tenants")
       .values({ key })

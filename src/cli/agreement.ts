@@ -80,7 +80,7 @@ interface Claim {
 
 /** The service's side. An area may change places while it holds nothing. */
 export const claimInstance = ({ settings, catalog, areas, scratch, moveStaged }: Claim) =>
-  catalog.asOwner.transaction().execute(async (tx) => {
+  catalog.acrossTenants(async (tx) => {
     const instance = await lockInstance(tx);
     const homes = { ...instance.homes };
     const fitting = await fittingKey(settings, instance);

@@ -4,8 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pMapIterable } from "p-map";
 import { atOneMoment, keepingFiles, postgresMajor } from "../catalog/backups.ts";
-import type { Tx } from "../catalog/database.ts";
-import { filesIn, getInstance, ownStores, ROOT } from "../catalog/instance.ts";
+import { type Db, filesIn, getInstance, ownStores, ROOT } from "../catalog/instance.ts";
 import { migrationsOf, pendingAfter } from "../catalog/migrate.ts";
 import { claimDataFolder, TOKEN_FILE } from "../embedded/data-folder.ts";
 import { hasCluster, runningPostgres } from "../embedded/postgres.ts";
@@ -107,7 +106,7 @@ async function databaseOf(settings: Settings, lifetime: Lifetime): Promise<strin
 }
 
 /** The files that the catalog counts on, and the stores that may hold others as well, such as a forgotten original. */
-async function filesOf(tx: Tx, instanceId: string) {
+async function filesOf(tx: Db, instanceId: string) {
   const { staging, stores } = filesIn(tx);
   const staged = (await staging.execute()).map(({ path }) => `${stagingFolderOf(instanceId)}/${path}`);
   const roots = await ownStores(tx).where("internal", "=", false).select(ROOT.as("root")).execute();

@@ -150,7 +150,7 @@ async function takeOver({
     stores: await moveInto(areas.stores, id, scratch),
     staging: await moveInto(areas.staging, id, scratch),
   };
-  const replaced = await catalog.asOwner.transaction().execute(async (tx) => {
+  const replaced = await catalog.acrossTenants(async (tx) => {
     await updateInstance(tx, { ...(await getInstance(tx)), id, homes });
     await forgetTemporal(tx);
     return adoptFiles(tx, files);

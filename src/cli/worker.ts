@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { Client } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import type { Logger } from "pino";
 import { catchUp } from "../activities/catching-up.ts";
@@ -58,6 +59,8 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: "5s",
   });
   lifetime.onStop(lifetime.run(worker));
+  // The embedded Temporal has no other worker to share the work with.
+  if (!settings.TEMPORAL_ADDRESS) intake.workflows.startEagerlyWith(new Client({ connection, namespace: shared.namespace }));
   const webhooks = await Worker.create({
     ...shared,
     taskQueue: webhookQueueOf(intake.workflows.taskQueue),

@@ -2,6 +2,7 @@ import type { Tx } from "../catalog/database.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { originalOf, type Reference } from "../catalog/references.ts";
 import { Unreachable } from "../resources/source.ts";
+import type { Place } from "./originals.ts";
 import type { Intake } from "./services.ts";
 
 /**
@@ -17,13 +18,15 @@ export async function bytesOfFeed(intake: Intake, tx: Tx, feed: Feed): Promise<W
   return bytesAt(intake, tx, original);
 }
 
-export async function bytesAt({ originals }: Intake, tx: Tx, reference: Reference): Promise<WithBytes> {
-  const place = await originals.placeOf(tx, reference);
+export const bytesAt = async (intake: Intake, tx: Tx, reference: Reference): Promise<WithBytes> =>
+  bytesIn(intake, await intake.originals.placeOf(tx, reference), reference.version);
+
+export function bytesIn({ originals }: Intake, place: Place, version: string): WithBytes {
   async function verify() {
-    if ((await place.source.find(place.path, reference.version))?.version === reference.version) return;
+    if ((await place.source.find(place.path, version))?.version === version) return;
     throw new Unreachable(`The file in "${place.key}" changed while it was being read.`);
   }
-  return (work) => originals.use(place, reference.version, work).finally(verify);
+  return (work) => originals.use(place, version, work).finally(verify);
 }
 
 /** Staged bytes never change, so their name serves as their version. */

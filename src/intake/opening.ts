@@ -67,7 +67,7 @@ async function askAgain(intake: Intake, tx: Tx, feedId: number, replayed?: numbe
   if (exchange) await updateExchange(tx, exchange.id, { analysis_id: opened.id, error: null });
   if (exchange && exchange.analysis_id === replayed) {
     const saved = (await stepsOf(tx, replayed)).filter(({ error }) => !error);
-    for (const step of saved) await reuseStep(tx, await getAnalysis(tx, opened.id), step);
+    for (const step of saved) reuseStep(tx, await getAnalysis(tx, opened.id), step);
   }
   return opened;
 }

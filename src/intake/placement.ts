@@ -69,7 +69,7 @@ async function move(intake: Intake, ref: AnalysisRef, choice: Choice): Promise<v
 
 async function record(tx: Tx, analysis: Analysis, { digest }: FileFeed, run: StepRun, line: string): Promise<void> {
   await saveStep(tx, analysis, { name: "placement", digest, basis: "" }, { ...run, own: true });
-  await log(tx, analysis.id, `placement: ${line}`);
+  log(tx, analysis.id, `placement: ${line}`);
 }
 
 async function place(intake: Intake, tx: Tx, feed: StagedFeed, choice: Choice) {
@@ -84,7 +84,7 @@ async function place(intake: Intake, tx: Tx, feed: StagedFeed, choice: Choice) {
     write(intake, tx, feed, file, resource, own),
   );
   const { id: feed_id, mime, digest } = feed;
-  await saveReference(tx, { feed_id, resource_id: resource.id, role: "original", path, mime, version, digest });
+  saveReference(tx, { feed_id, resource_id: resource.id, role: "original", path, mime, version, digest });
   await updateFeed(tx, feed.id, { staged: null });
   return { resource: resource.key, path, by, reason: reason.slice(0, MAX_REASON) };
 }

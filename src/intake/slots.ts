@@ -9,7 +9,7 @@ export async function passSlots(
   tenantId: number,
   grant: (tx: Tx, cap: number) => Promise<Analysis[]> = grantSlots,
 ): Promise<void> {
-  const calls = await catalog.asTenant(tenantId, async (tx) => {
+  const calls = await catalog.routinely(tenantId, async (tx) => {
     const due = [];
     for (const analysis of await grant(tx, slotsPerTenant)) {
       const launch = analysis.workflow === "pending" && (await workflows.launchOf(tx, analysis));

@@ -82,7 +82,7 @@ export async function addSnapshot(intake: Intake, resource: Resource, request: S
     const written = await write(intake, tx, { id, path, digest }, file, store, own);
     await replaceBytes(tx, id, { digest, size });
     await updateFeed(tx, id, { ...described, staged: null });
-    await saveReference(tx, { feed_id: id, resource_id: store.id, role: "original", mime, digest, ...written });
+    saveReference(tx, { feed_id: id, resource_id: store.id, role: "original", mime, digest, ...written });
     return openAnalysis(intake, tx, id, { cause: "sync" });
   }
 

@@ -45,10 +45,12 @@ export function createWorkflows(given: {
   const idOf = (analysisId: number) => `analysis-${analysisId}-${instance}`;
   const runIdOf = ({ kind, id }: Pick<Run, "kind" | "id">) => `${kind}-${id}-${instance}`;
   const handleOf = (analysisId: number) => client.workflow.getHandle(idOf(analysisId));
-  const call = <T>(request: () => Promise<T>) => client.connection.withDeadline(Date.now() + CALL_MS, request);
+  const call = <T>(request: () => Promise<T>, { connection } = client) =>
+    connection.withDeadline(Date.now() + CALL_MS, request);
+  let starter = client;
 
-  async function attempt(request: () => Promise<unknown>): Promise<void> {
-    await call(request).catch((error: unknown) => {
+  async function attempt(request: () => Promise<unknown>, by = client): Promise<void> {
+    await call(request, by).catch((error: unknown) => {
       if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError) return;
       logger.warn({ err: error }, "Temporal did not answer; the sweep will try again");
     });
@@ -91,14 +93,13 @@ export function createWorkflows(given: {
       return { ref: { tenantId: tenant_id, analysisId: id }, workflowId: idOf(id), lane, attributes };
     },
 
-    start: (launch: Launch) =>
-      attempt(() =>
-        client.workflow.start(ANALYSIS_WORKFLOW, {
-          ...startOptions(launch),
-          taskQueue,
-          workflowIdReusePolicy: "REJECT_DUPLICATE",
-        }),
-      ),
+    /** With a client on a worker's own connection, each analysis goes straight to that worker, past the task queue. */
+    startEagerlyWith: (ofWorker: Client) => void (starter = ofWorker),
+
+    start(launch: Launch) {
+      const how = { taskQueue, workflowIdReusePolicy: "REJECT_DUPLICATE", requestEagerStart: starter !== client } as const;
+      return attempt(() => starter.workflow.start(ANALYSIS_WORKFLOW, { ...startOptions(launch), ...how }), starter);
+    },
 
     cancel: (analysisId: number) => attempt(() => handleOf(analysisId).cancel()),
     wake: (analysisId: number) => attempt(() => handleOf(analysisId).signal(SLOT_GRANTED)),

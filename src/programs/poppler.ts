@@ -111,13 +111,15 @@ export async function pictureAreas(pdf: string, signal: AbortSignal): Promise<Ma
   return areas;
 }
 
-/** Draws one page as an uncompressed TIFF, which is the quickest to write and read back. Returns the file. */
-export async function renderPage(
-  pdf: string,
-  { page, dpi, grey, stem }: { page: number; dpi: number; grey?: boolean; stem: string },
-  signal: AbortSignal,
-): Promise<string> {
+type Drawing = { dpi: number; grey?: boolean } | { longest: number; quality: number };
+
+/** Draws one page, as a JPEG if a quality is given and else as an uncompressed TIFF, which is quickest. Gives the file. */
+export async function renderPage(pdf: string, page: number, how: Drawing, stem: string, signal: AbortSignal) {
   const which = ["-f", String(page), "-l", String(page), "-singlefile", "-cropbox"];
-  await poppler("pdftoppm", [...which, "-r", dpi.toFixed(4), "-tiff", ...(grey ? ["-gray"] : []), pdf, stem], signal);
-  return `${stem}.tif`;
+  const format =
+    "dpi" in how
+      ? ["-r", how.dpi.toFixed(4), "-tiff", ...(how.grey ? ["-gray"] : [])]
+      : ["-scale-to", String(how.longest), "-jpeg", "-jpegopt", `quality=${how.quality},optimize=y`];
+  await poppler("pdftoppm", [...which, ...format, pdf, stem], signal);
+  return `${stem}.${"dpi" in how ? "tif" : "jpg"}`;
 }

@@ -15,8 +15,11 @@ export interface Line {
   words: Word[];
 }
 
-/** A page to a core is quicker than tesseract's own threads, and `nice` keeps the API ahead of both. */
-const COMMAND = "OMP_THREAD_LIMIT=1 nice tesseract";
+/**
+ * A page to a core is quicker than tesseract's own threads, and `nice` keeps the API ahead of both. With room to spare
+ * in its heap, it does not ask the system afresh for each copy of a picture, which saves 15% on a photo.
+ */
+const COMMAND = "OMP_THREAD_LIMIT=1 MALLOC_TOP_PAD_=134217728 nice tesseract";
 
 /**
  * The package builds a shell command, so it gets only names that xixo made, relative to the reader's working folder.

@@ -30,7 +30,7 @@ export async function connectFeed(tx: Tx, feedId: number, { step, tags = [], fee
   for (const id of feeds) await getFeed(tx, id);
 
   if (remove) await removeEdges(tx, feedId, step, [...feeds, ...(await tagsAmong(tx, keys)).map(({ id }) => id)]);
-  else await addEdges(tx, feedId, step, [...feeds, ...(await tagFeeds(tx, keys))]);
+  else addEdges(tx, feedId, step, [...feeds, ...(await tagFeeds(tx, keys))]);
   await indexFeed(tx, feedId);
   await openEdgeAnalyses(tx, feeds, FIRST_LANE);
 }

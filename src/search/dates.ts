@@ -15,35 +15,30 @@ const RECORDED = [
   ["metadata", "Creation-date"],
 ];
 
-const recordedFor = (feedId: string) => sql<(string | null)[]>`array(
+const RECORDED_ROWS = sql.raw(RECORDED.map(([step, field], place) => `('${step}', '${field}', ${place})`).join());
+
+const recordedFor = (feedId: string) => sql`array(
   select (select result ->> field from step_results where id = result_id)
-  from unnest(${RECORDED.map(([step]) => step)}::text[], ${RECORDED.map(([, field]) => field)}::text[])
-    with ordinality as recorded (name, field, place)
+  from (values ${RECORDED_ROWS}) as recorded (name, field, place)
   join feed_steps using (name) where feed_id = ${sql.ref(feedId)} order by place)`;
 
-/** Columns to select from `feeds`, for `dateOf`. */
-export const DATE_CLUES = [
-  sql<(string | null)[]>`${recordedFor("feeds.id")} || ${recordedFor("feeds.parent_id")}
-    || (select to_char(date, 'YYYY-MM-DD') from feeds as parent where id = feeds.parent_id)`.as("recorded"),
-  sql<string | null>`(select version from feed_references where feed_id = feeds.id and role = 'original')`.as(
-    "version",
-  ),
-  sql<Date>`feeds.created_at`.as("added"),
-] as const;
+export interface DateClues {
+  recorded: (string | null)[];
+  version: string | null;
+  added: Date;
+}
+
+/** The `DateClues`, as columns to select from `feeds`. */
+export const DATE_CLUES = sql`${recordedFor("feeds.id")} || ${recordedFor("feeds.parent_id")}
+    || (select to_char(date, 'YYYY-MM-DD') from feeds as parent where id = feeds.parent_id) as recorded,
+  (select version from feed_references where feed_id = feeds.id and role = 'original') as version,
+  feeds.created_at as added`;
 
 /** What formats write for a clock that was never set. */
 const UNSET = /^(0|1[0-6]|1899-12-3|190[04]-01-01|1970-01-01|1980-01-01)/;
 
 /** Its own date, or that of the mail or archive that it came in; else when its file last changed, or it was added. */
-export function dateOf({
-  recorded,
-  version,
-  added,
-}: {
-  recorded: (string | null)[];
-  version: string | null;
-  added: Date;
-}) {
+export function dateOf({ recorded, version, added }: DateClues) {
   // A file in a folder has its size and its time as its version.
   const changed = new Date(Number(/^\d+:(\d+)(\.\d+)?$/.exec(version ?? "")?.[1])).toJSON() as string | null;
   return [...recorded, changed].map(dayIn).find(Boolean) ?? added.toISOString().slice(0, 10);

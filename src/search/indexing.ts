@@ -6,7 +6,7 @@ import { resultOf } from "../catalog/steps.ts";
 import { type Section, sectionsOf, TEXT_STEPS } from "../catalog/text.ts";
 import type { Scene } from "../models/steps/scenes.ts";
 import type { Summary } from "../models/steps/summary.ts";
-import { DATE_CLUES, dateOf } from "./dates.ts";
+import { DATE_CLUES, type DateClues, dateOf } from "./dates.ts";
 import { passagesOf } from "./passages.ts";
 import { vectorOf, type Weight } from "./words.ts";
 
@@ -26,54 +26,61 @@ const DESCRIPTIONS: Record<string, (result: unknown) => Section[]> = {
 
 /** Brings search into line with what is known of a feed. What is already indexed is left alone. */
 export async function indexFeed(tx: Tx, feedId: number): Promise<void> {
-  await sql`select from feeds where id = ${feedId} for no key update`.execute(tx);
-  const feed = await knownOf(tx, feedId);
+  void tx.send(sql`select from feeds where id = ${feedId} for no key update`);
+  const [feed] = await tx.send(knownOf(feedId));
   if (!feed) return;
   const date = dateOf(feed);
-  if (date !== feed.date) await sql`update feeds set date = ${date} where id = ${feedId}`.execute(tx);
+  if (date !== feed.date) void tx.send(sql`update feeds set date = ${date} where id = ${feedId}`);
 
   const lines = {
     A: [feed.title, feed.path ?? feed.key, feed.tags.join(", "), feed.prompt].filter(Boolean).join("\n"),
     D: feed.neighbours.join("\n"),
   };
-  const wanted = feed.results ?? [];
-  const { rows: kept } = await sql<{ result_id: number | null; weight: Weight }>`
-    with outdated as (
-      delete from passages where feed_id = ${feedId} and case weight
-        when 'A' then body <> ${lines.A} when 'D' then body <> ${lines.D}
-        else result_id <> all(${wanted.map(({ id }) => id)}) end
-      returning id)
-    select distinct result_id, weight from passages where feed_id = ${feedId} and id not in (select id from outdated)
-  `.execute(tx);
-
   for (const weight of ["A", "D"] as const) {
-    if (kept.some((passage) => passage.weight === weight)) continue;
+    const indexed = feed.lines?.[weight];
+    if (indexed === lines[weight]) continue;
+    if (indexed) void tx.send(sql`delete from passages where feed_id = ${feedId} and weight = ${weight}`);
     await indexSections(tx, { feed_id: feedId, result_id: null, weight }, [{ text: lines[weight] }]);
   }
-  for (const { id, name } of wanted.filter(({ id }) => !kept.some(({ result_id }) => result_id === id))) {
+
+  const wanted = feed.results ?? [];
+  const outdated = feed.indexed.filter((indexed) => !wanted.some(({ id }) => id === indexed));
+  if (outdated.length > 0) {
+    void tx.send(sql`delete from passages where feed_id = ${feedId} and result_id = any(${outdated})`);
+  }
+  for (const { id, name } of wanted.filter(({ id }) => !feed.indexed.includes(id))) {
     const described = DESCRIPTIONS[name]?.(await resultOf(tx, id));
     const of = { feed_id: feedId, result_id: id, weight: described ? "B" : "C" } as const;
     await indexSections(tx, of, described ?? sectionsOf((work) => work(tx), [id]));
   }
 }
 
-/** One query, since a file is indexed several times and most of those find nothing new. */
-function knownOf(tx: Tx, feedId: number) {
-  const neighbours = sql<string[]>`array(
-    select left(coalesce(title, key), ${MAX_TITLE}) from feeds as other
-    where id = any(array(${neighboursOf(feedId)})) and type not in ('xixo:tag', 'xixo:mime')
-    order by id desc limit ${MAX_NEIGHBOURS})`;
-  const results = sql<{ id: number; name: string }[] | null>`(
-    select json_agg(json_build_object('id', result_id, 'name', name)) from feed_steps
-    where feed_id = feeds.id and name = any(${[...TEXT_STEPS, ...Object.keys(DESCRIPTIONS)]}))`;
-  return tx
-    .selectFrom("feeds")
-    .select(["title", "key", PATH.as("path"), TAGS.as("tags"), DATE.as("date"), ...DATE_CLUES])
-    .select([neighbours.as("neighbours"), results.as("results")])
-    .select(sql<string | null>`(select prompt from addresses where feed_id = feeds.id)`.as("prompt"))
-    .where("id", "=", feedId)
-    .executeTakeFirst();
+interface Known extends DateClues {
+  title: string | null;
+  key: string;
+  path: string | null;
+  tags: string[];
+  date: string;
+  prompt: string | null;
+  neighbours: string[];
+  results: { id: number; name: string }[] | null;
+  /** What search has so far: the results that it has passages of, and its lines by weight. */
+  indexed: number[];
+  lines: Partial<Record<Weight, string>> | null;
 }
+
+/** One query, since a file is indexed several times and most of those find nothing new. */
+const knownOf = (feedId: number) => sql<Known>`
+  select title, key, ${PATH} as path, ${TAGS} as tags, ${DATE} as date, ${DATE_CLUES},
+    (select prompt from addresses where feed_id = feeds.id) as prompt,
+    array(select left(coalesce(title, key), ${MAX_TITLE}) from feeds as other
+      where id = any(array(${neighboursOf(feedId)})) and type not in ('xixo:tag', 'xixo:mime')
+      order by id desc limit ${sql.lit(MAX_NEIGHBOURS)}) as neighbours,
+    (select json_agg(json_build_object('id', result_id, 'name', name)) from feed_steps
+      where feed_id = feeds.id and name = any(${[...TEXT_STEPS, ...Object.keys(DESCRIPTIONS)]})) as results,
+    to_json(array(select distinct result_id from passages where feed_id = feeds.id and result_id is not null)) as indexed,
+    (select json_object_agg(weight, body) from passages where feed_id = feeds.id and weight in ('A', 'D')) as lines
+  from feeds where id = ${feedId}`;
 
 type Placed = { text: string; page?: number | null; label?: string | null };
 
@@ -90,5 +97,5 @@ async function indexSections(
       if (batch.length === BATCH) await tx.insertInto("passages").values(batch.splice(0)).execute();
     }
   }
-  if (batch.length > 0) await tx.insertInto("passages").values(batch).execute();
+  if (batch.length > 0) void tx.send(tx.insertInto("passages").values(batch));
 }

@@ -43,8 +43,8 @@ test("a log line is cut at 2,000 characters, and a log stops at 256,000", async 
   const { analysis } = await api.analyze("a.txt", "logged");
   const catalog = openCatalog(service.databaseUrl);
   await catalog.asTenant(api.id, async (tx) => {
-    for (let line = 0; line < 200; line++) await log(tx, analysis.id, "x".repeat(3000));
-    await log(tx, analysis.id, "short");
+    for (let line = 0; line < 200; line++) log(tx, analysis.id, "x".repeat(3000));
+    log(tx, analysis.id, "short");
   });
   await catalog.asOwner.destroy();
   const { log: lines } = await api.get(`/analyses/${analysis.id}`);

@@ -4,7 +4,7 @@ import type { Analyzer, Input } from "../analyzer.ts";
 import { MB } from "../limits.ts";
 import { metadata } from "../metadata.ts";
 import { outline } from "../outline.ts";
-import { picture } from "../pictures.ts";
+import { JPEG_QUALITY, picture } from "../pictures.ts";
 import { derived } from "../previews.ts";
 import { formFields } from "./form.ts";
 import { ocr } from "./ocr.ts";
@@ -26,16 +26,16 @@ async function info(input: Input): Promise<PdfInfo & Record<string, unknown>> {
   };
 }
 
-/** The first page, drawn large enough for both previews. */
+/** The first page as its hi-res preview, or drawn larger if that would be narrower than a thumbnail. */
 async function firstPage({ path, settings, scratch, signal }: Input) {
+  const stem = join(scratch, "page");
+  const hires = await renderPage(path, 1, { longest: settings.hires_size, quality: JPEG_QUALITY }, stem, signal);
+  if ((await (await picture(hires)).metadata()).width >= settings.thumbnail_width) return hires;
+
   const [size] = await pageSizes(path, 1, signal);
   if (!size) throw new Error("The PDF has no pages.");
-  const longest = Math.max(size.width, size.height);
-  const scale = Math.max(
-    settings.hires_size / longest,
-    Math.min(settings.thumbnail_width / size.width, 10_000 / longest),
-  );
-  return picture(await renderPage(path, { page: 1, dpi: 72 * scale, stem: join(scratch, "page") }, signal));
+  const scale = Math.min(settings.thumbnail_width / size.width, 10_000 / Math.max(size.width, size.height));
+  return picture(await renderPage(path, 1, { dpi: 72 * scale }, stem, signal));
 }
 
 export const pdf: Analyzer = {

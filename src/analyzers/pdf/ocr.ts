@@ -25,7 +25,7 @@ export const ocr: PartedStep<TextLayer["scans"][number]> = {
       dpiFor(OCR_PIXELS),
       (72 * OCR_EDGE) / Math.max(width, height),
     );
-    const image = await renderPage(path, { page, dpi, grey: true, stem: join(scratch, "page") }, signal);
+    const image = await renderPage(path, page, { dpi, grey: true }, join(scratch, "page"), signal);
     const text = withoutTyped(await recognize(image, settings.ocr_languages), typed);
     return text ? [{ page, text }] : [];
   },

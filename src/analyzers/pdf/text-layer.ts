@@ -47,11 +47,9 @@ const inPlainLetters = (text: string) =>
 
 export async function readTextLayer({ path, results, signal }: Input): Promise<Text & TextLayer> {
   const { pages, fields } = results.info as PdfInfo;
-  const [texts, sizes, pictures] = await Promise.all([
-    typedPages(path, pages, signal),
-    pageSizes(path, pages, signal),
-    pictureAreas(path, signal),
-  ]);
+  const [texts, pictures] = await Promise.all([typedPages(path, pages, signal), pictureAreas(path, signal)]);
+  const isAllTyped = pictures.size === 0 && texts.length >= pages && !texts.some((text) => needsOcr(text, 0));
+  const sizes = isAllTyped ? [] : await pageSizes(path, pages, signal);
   const shown = texts.join(" ").replace(/\s+/g, " ");
   const hidden = fields.filter(({ value }) => !shown.includes(value.replace(/\s+/g, " ")));
   const form = { text: hidden.map(({ name, value }) => `${name}: ${value}`).join("\n") };
