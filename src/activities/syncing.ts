@@ -19,7 +19,7 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
     run,
     resource: await getResource(tx, run.resource_id ?? 0),
   }));
-  await passGate(services, ref, resource);
+  await pastGate(services, ref, resource, () => Promise.resolve());
 
   async function known(paths: string[]) {
     const references = await services.catalog.asTenant(ref.tenantId, (tx) => knownAt(tx, resource.id, paths));
@@ -52,15 +52,14 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
 
 async function savePage(services: Services, ref: RunRef, resource: Resource, page: Page): Promise<void> {
   const { id } = resource;
-  await passGate(services, ref, resource);
   const { entries, cursor = null, spared = [], gone = [] } = page;
-  const queued = await whileRunning(services, ref, async (tx, run) => {
+  const queued = await pastGate(services, ref, resource, async (tx, run) => {
     const { references, changed } = await recordEntries(tx, id, entries);
     const unread = references.filter(({ analyzed }) => !analyzed).map(({ id }) => id);
     const due = await queueUnread(services, tx, resource, unread);
 
     const seen = references.map(({ id }) => id);
-    await sql`insert into run_pages (run_id, seen, spared) values (${run.id}, ${seen}, ${spared})`.execute(tx);
+    void tx.send(sql`insert into run_pages (run_id, seen, spared) values (${run.id}, ${seen}, ${spared})`);
     await updateOpenRun(tx, run.id, {
       cursor: toJson(cursor),
       seen: run.seen + entries.length,
@@ -80,12 +79,15 @@ async function queueUnread(services: Services, tx: Tx, { id }: Resource, referen
   return due.length;
 }
 
-async function passGate({ catalog }: Services, { tenantId, runId }: RunRef, { id }: Resource): Promise<void> {
-  const gated = await catalog.asTenant(
-    tenantId,
-    async (tx) => (await isClosed(tx, "sync", { resourceId: id })) && endRun(tx, runId, "gated", whyGated("sync")),
-  );
-  if (gated) throw new Stopped();
+/** `whileRunning`, unless the gate is closed, which ends the run. */
+async function pastGate<T>(services: Services, ref: RunRef, { id }: Resource, work: (tx: Tx, run: Run) => Promise<T>) {
+  const passed = await whileRunning(services, ref, async (tx, run) => {
+    if (!(await isClosed(tx, "sync", { resourceId: id }))) return { result: await work(tx, run) };
+    await endRun(tx, run.id, "gated", whyGated("sync"));
+    return undefined;
+  });
+  if (!passed) throw new Stopped();
+  return passed.result;
 }
 
 /** A walk passes hidden files by, but an upload or a keep may have put one in the catalog, so those are looked for. */

@@ -23,7 +23,8 @@ export function derived(quickBelow: number, pictureOf: (input: Input) => Promise
       }
       const { thumbnail_width, hires_size } = input.settings;
       const source = await pictureOf(input);
-      const hires = typeof source === "string" ? await asDrawn(source) : await render("hires", source, hires_size, hires_size);
+      const hires =
+        typeof source === "string" ? await asDrawn(source) : await render("hires", source, hires_size, hires_size);
       // The source is decoded only once, unless it is so tall that its hi-res is narrower than a thumbnail.
       const from = typeof source === "string" || hires.width >= thumbnail_width ? await picture(hires.file) : source;
       return [await render("thumbnail", from, thumbnail_width, TALLEST * thumbnail_width), hires];

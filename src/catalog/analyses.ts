@@ -51,7 +51,10 @@ export async function openEdgeAnalyses(tx: Tx, feedIds: number[], lane: number):
     where id = any(${feedIds}) and type not in ('xixo:tag', 'xixo:mime') on conflict do nothing`.execute(tx);
 }
 
-/** Bulk analyses join the queue for a slot at once, and each one's workflow is started when its turn comes. */
+/**
+ * Bulk analyses join the queue for a slot at once, and each one's workflow is started when its turn comes. Pictures and
+ * recordings take longest and give the least text, so they let ten minutes' worth of other files go first.
+ */
 export async function queueAnalyses(
   tx: Tx,
   feeds: { feed_id: number; lane: number }[],
@@ -64,8 +67,9 @@ export async function queueAnalyses(
   );
   // The lock passes over a feed that is being forgotten.
   const { numAffectedRows } = await sql`
-    insert into analyses (feed_id, lane, cause, slot, deadline_at, synced_from)
+    insert into analyses (feed_id, lane, cause, slot, deadline_at, queued_at, synced_from)
     select feed_id, lane, ${cause}, 'wanted', ${queueDeadline(queueSeconds)},
+      now() + case when mime ~ '^(image|audio|video)/' then interval '10 minutes' else '0' end,
       (select resource_id from feed_references where feed_id = feeds.id and role = 'original' and ${cause === "sync"})
     from json_to_recordset(${JSON.stringify(feeds)}) as queued (feed_id bigint, lane integer)
     join feeds on feeds.id = feed_id order by feed_id for key share of feeds

@@ -68,7 +68,7 @@ export async function levels({ asOwner }: Catalog): Promise<Series[]> {
   const { rows } = await sql<Series>`
     with open as (
       select status, lane, case when slot = 'wanted' then 'reading' else machine end as queue,
-        count(*) as count, min(queued_at) as oldest
+        count(*) as count, min(created_at) as oldest
       from analyses where status in ('queued', 'running') group by 1, 2, 3),
     staged as (select count(*), coalesce(sum(size), 0) as bytes from feeds where staged is not null)
     select metric, labels, value::float8 from (

@@ -60,7 +60,8 @@ export async function startWorker(
   });
   lifetime.onStop(lifetime.run(worker));
   // The embedded Temporal has no other worker to share the work with.
-  if (!settings.TEMPORAL_ADDRESS) intake.workflows.startEagerlyWith(new Client({ connection, namespace: shared.namespace }));
+  if (!settings.TEMPORAL_ADDRESS)
+    intake.workflows.startEagerlyWith(new Client({ connection, namespace: shared.namespace }));
   const webhooks = await Worker.create({
     ...shared,
     taskQueue: webhookQueueOf(intake.workflows.taskQueue),

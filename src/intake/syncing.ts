@@ -40,12 +40,14 @@ const asFound = ({ path, version, mime, title, content }: Entry): synced.Found =
 export async function recordEntries(tx: Tx, resourceId: number, listed: Entry[]) {
   const entries = new Map(listed.map((entry) => [storable(entry.path), entry]));
   async function lookUp() {
-    const known = await synced.knownAt(tx, resourceId, [...entries.keys()]);
+    const paths = [...entries.keys()];
+    const known = new Map((await synced.knownAt(tx, resourceId, paths)).map((one) => [one.path, one]));
+    const unknown = paths.filter((path) => !known.has(path));
     // Second, so that a file which is forgotten just now is in one list or the other.
-    for (const { path, version } of await forgottenAt(tx, resourceId, [...entries.keys()])) {
+    for (const { path, version } of unknown.length > 0 ? await forgottenAt(tx, resourceId, unknown) : []) {
       if (entries.get(path)?.version === version) entries.delete(path);
     }
-    return new Map(known.map((one) => [one.path, one]));
+    return known;
   }
   const differing = () => [...entries].filter(([path, { version }]) => references.get(path)?.version !== version);
 

@@ -97,7 +97,11 @@ export function createWorkflows(given: {
     startEagerlyWith: (ofWorker: Client) => void (starter = ofWorker),
 
     start(launch: Launch) {
-      const how = { taskQueue, workflowIdReusePolicy: "REJECT_DUPLICATE", requestEagerStart: starter !== client } as const;
+      const how = {
+        taskQueue,
+        workflowIdReusePolicy: "REJECT_DUPLICATE",
+        requestEagerStart: starter !== client,
+      } as const;
       return attempt(() => starter.workflow.start(ANALYSIS_WORKFLOW, { ...startOptions(launch), ...how }), starter);
     },
 

@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import { lstat as lstatLater, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -41,10 +41,13 @@ export async function* walk({
   }
 
   async function* pathsIn(folder: string, outerDevice?: number): AsyncGenerator<string[]> {
-    const listed = await readdir(join(root, folder), { withFileTypes: true }).catch((error: unknown) =>
-      cannotRead(folder, error),
-    );
-    const device = (await lstat(join(root, folder)).catch(() => undefined))?.dev;
+    const [listed, device] = await Promise.all([
+      readdir(join(root, folder), { withFileTypes: true }).catch((error: unknown) => cannotRead(folder, error)),
+      lstat(join(root, folder)).then(
+        ({ dev }) => dev,
+        () => undefined,
+      ),
+    ]);
     if (folder && device !== outerDevice) mounts.add(folder);
     if (listed?.length === 0 && mounts.has(folder)) cannotRead(folder, { code: "ENODEV" });
     const paths = (listed ?? [])
@@ -62,29 +65,46 @@ export async function* walk({
     yield files;
   }
 
-  const statOf = (path: string) => lstat(join(root, path)).catch((error: unknown) => cannotRead(path, error));
-
-  async function entryFor(path: string) {
-    const file = await statOf(path);
-    if (!file) return [];
-    const entry = { path, version: versionOf(file) };
-    const young = SETTLING_MS - Math.abs(Date.now() - file.ctimeMs);
-    if (young <= 0) return [entry];
-    const later = await sleep(young).then(() => statOf(path));
-    if (later && versionOf(later) === entry.version) return [entry];
-    spared.push(path);
-    return [];
-  }
+  /** With a promise for each file, this would take twice as long. */
+  const statsOf = (paths: string[]) =>
+    new Promise<Map<string, Stats>>((resolve) => {
+      const found = new Map<string, Stats>();
+      let left = paths.length;
+      if (left === 0) resolve(found);
+      for (const path of paths) {
+        lstatLater(`${root}/${path}`, (error, file) => {
+          if (error) cannotRead(path, error);
+          else found.set(path, file);
+          if (--left === 0) resolve(found);
+        });
+      }
+    });
 
   async function pageOf(paths: string[]): Promise<Page> {
-    signal.throwIfAborted();
-    const entries = (await Promise.all(paths.map(entryFor))).flat();
+    const files = await statsOf(paths);
+    const now = Date.now();
+    const young = [...files].filter(([, { ctimeMs }]) => Math.abs(now - ctimeMs) < SETTLING_MS);
+    if (young.length > 0) {
+      await sleep(Math.max(...young.map(([, { ctimeMs }]) => SETTLING_MS - Math.abs(now - ctimeMs))));
+      const later = await statsOf(young.map(([path]) => path));
+      for (const [path, file] of young) {
+        const settled = later.get(path);
+        if (settled && versionOf(settled) === versionOf(file)) continue;
+        spared.push(path);
+        files.delete(path);
+      }
+    }
+    const entries = paths.flatMap((path) => {
+      const file = files.get(path);
+      return file ? { path, version: versionOf(file) } : [];
+    });
     return { entries, cursor: paths.at(-1) ?? after, spared: spared.splice(0) };
   }
 
   let waiting: string[] = [];
   for await (const files of pathsIn("")) {
     waiting = waiting.concat(files);
+    signal.throwIfAborted();
     while (waiting.length > PAGE) yield await pageOf(waiting.splice(0, PAGE));
   }
   yield await pageOf(waiting);
