@@ -7,7 +7,7 @@ import type { Cause, Status, Tables } from "./tables.ts";
 export type Analysis = Selectable<Tables["analyses"]>;
 type NewAnalysis = Pick<
   Insertable<Tables["analyses"]>,
-  "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at" | "considered"
+  "feed_id" | "cause" | "lane" | "forced" | "parent_id" | "queued_at" | "considered" | "slot"
 >;
 
 export const SUPERSEDED = "superseded by a newer analysis";

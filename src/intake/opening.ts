@@ -22,7 +22,9 @@ export async function openAnalysis(
   const { workflows } = intake;
   const earlier = await newestAnalysisOf(tx, feedId);
   const superseded = earlier && (await endAnalysis(tx, earlier.id, "cancelled", SUPERSEDED));
-  const analysis = await createAnalysis(tx, { feed_id: feedId, lane: URGENT_LANE, ...why }, intake.queueSeconds);
+  // An upload queues for a slot at once, and so has usually been given one by the time that its workflow asks.
+  const slot = why.cause === "upload" ? "wanted" : null;
+  const analysis = await createAnalysis(tx, { feed_id: feedId, lane: URGENT_LANE, slot, ...why }, intake.queueSeconds);
   const launch = await workflows.launchOf(tx, analysis);
   return {
     id: analysis.id,

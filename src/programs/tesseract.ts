@@ -16,7 +16,7 @@ export interface Line {
 }
 
 /**
- * A page to a core is quicker than tesseract's own threads, and `nice` keeps the API ahead of both. With room to spare
+ * A page to a core is quicker than tesseract's own threads, and `nice` keeps quick steps ahead of it. With room to spare
  * in its heap, it does not ask the system afresh for each copy of a picture, which saves 15% on a photo.
  */
 const COMMAND = "OMP_THREAD_LIMIT=1 MALLOC_TOP_PAD_=134217728 nice tesseract";

@@ -80,7 +80,8 @@ export function startReaders({
 
 async function startReader(folder: string, heapMb: number): Promise<ChildProcess> {
   const { PATH, HOME, TESSDATA_PREFIX } = process.env;
-  const limited = `ulimit -d ${READER_MEMORY_MB * 1024} 2>/dev/null; exec "$@"`;
+  // `nice` keeps the API, Postgres and Temporal ahead of the readers.
+  const limited = `ulimit -d ${READER_MEMORY_MB * 1024} 2>/dev/null; exec nice -n 5 "$@"`;
   const reader = spawn("sh", ["-c", limited, "reader", process.execPath, `--max-old-space-size=${heapMb}`, ENTRY], {
     cwd: folder,
     env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", MALLOC_ARENA_MAX: "2" },
