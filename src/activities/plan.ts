@@ -52,7 +52,10 @@ export async function plan(services: Services, ref: AnalysisRef): Promise<Plan |
     const analysis = await begin(services, tx, found);
     if (!isAtWork(analysis)) return undefined;
     if (analysis.cause === "edge" || feed.mime === null) return planUnread(services, tx, analysis, feed);
-    return prepareLook(services, ref, tx, feed, feed.mime);
+    // Thrown here, an error would undo `begin`, and a run that was reset would start over for ever.
+    return prepareLook(services, ref, tx, feed, feed.mime).catch(
+      (error: unknown) => () => Promise.reject(error as Error),
+    );
   });
   if (!next) throw new Stopped();
   if ("kind" in next) return next;

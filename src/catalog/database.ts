@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
 import type { Tables } from "./tables.ts";
-import { transactionsOn, type Tx } from "./transaction.ts";
+import { hasStalePlan, transactionsOn, type Tx } from "./transaction.ts";
 
 export type { Tx };
 
@@ -71,9 +71,9 @@ export function toJson(value: unknown): string {
   return JSON.stringify(value).replace(/\\(?:\\|u0000|ud[89a-f]..)/g, (escape) => (escape === "\\\\" ? escape : ""));
 }
 
-/** Whether trying again later may get past this error: Postgres is restarting, full, or picked us in a deadlock. */
+/** Whether trying again later may get past this error: a restart, a full disk, a deadlock or a migration. */
 export function isPassing(error: unknown): boolean {
-  if (error instanceof pg.DatabaseError) return /^(08|40|53|57)/.test(error.code ?? "");
+  if (error instanceof pg.DatabaseError) return /^(08|40|53|57)/.test(error.code ?? "") || hasStalePlan(error);
   const { code = "", message } = error as NodeJS.ErrnoException;
   return /^E(CONN|PIPE|TIMEDOUT)/.test(code) || /connection (terminated|error)/i.test(message);
 }

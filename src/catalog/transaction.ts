@@ -1,6 +1,6 @@
 // A round trip to Postgres costs more than most statements, so a transaction sends together all that it can.
 import { type Compilable, Kysely, PostgresDialect, type PostgresPool, type RawBuilder } from "kysely";
-import type pg from "pg";
+import pg from "pg";
 import type { Tables } from "./tables.ts";
 
 type Query = (text: string, values?: readonly unknown[]) => Promise<pg.QueryResult>;
@@ -27,6 +27,10 @@ function heard<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => undefined);
   return promise;
 }
+
+/** A migration has changed a table under a kept plan, which fails until its connection is closed. */
+export const hasStalePlan = (error: unknown) =>
+  error instanceof pg.DatabaseError && error.routine === "RevalidateCachedQuery";
 
 /** Each connection keeps a plan for each name, so statements whose text varies with their input must not use up memory. */
 const MOST_NAMES = 400;
@@ -64,7 +68,7 @@ export function transactionsOn(pool: pg.Pool): Transact {
       isOver = true;
       try {
         await ending;
-        client.release();
+        client.release(hasStalePlan(failure));
       } catch (error) {
         client.release(true);
         failure ??= error as Error;

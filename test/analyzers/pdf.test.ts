@@ -1,4 +1,4 @@
-import { grayscale, PDFName, StandardFonts } from "@cantoo/pdf-lib";
+import { degrees, grayscale, PDFName, StandardFonts } from "@cantoo/pdf-lib";
 import { describe, expect, test } from "@jest/globals";
 import { pdfOf, pictureOfText, PROSE } from "../support/pages.ts";
 import { read } from "../support/reading.ts";
@@ -125,6 +125,21 @@ describe("a typed PDF", () => {
     const settings = { thumbnail_width: 200, hires_size: 2000 };
     const { steps } = await read("fees.pdf", await pdfOf([{ typed: PROSE }]), { only: ["derived"], settings });
     expect(steps.derived).toMatchObject([{ width: 200 }, { height: 2000 }]);
+  });
+
+  test.each([
+    ["on its side", (page) => page.setRotation(degrees(90)), [320, 226, 1500, 1060]],
+    ["cropped", (page) => page.setCropBox(0, 0, 400, 400), [320, 320, 1500, 1500]],
+    ["as long as a till roll", (page) => page.setSize(200, 2000), [320, 3200, 150, 1500]],
+  ])("has previews in the shape of a page that is %s", async (_, shape, sizes) => {
+    const bytes = await pdfOf([{ typed: PROSE }], (document) => shape(document.getPage(0)));
+    const { steps } = await read("fees.pdf", bytes, { only: ["derived"] });
+    expect(steps.derived.flatMap(({ width, height }) => [width, height])).toEqual(sizes);
+  });
+
+  test("has previews when its crop box lies beside its page", async () => {
+    const bytes = await pdfOf([{ typed: PROSE }], (document) => document.getPage(0).setCropBox(900, 900, 100, 100));
+    expect((await read("fees.pdf", bytes, { only: ["derived"] })).steps.derived).toHaveLength(2);
   });
 
   test("is read when it is encrypted but opens without a password", async () => {

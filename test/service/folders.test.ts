@@ -2,6 +2,7 @@ import { appendFile, mkdir, readFile, rename, rm, symlink, utimes, writeFile } f
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { notes, settled, syncFolder, writeFiles } from "../support/folders.ts";
+import { pictureOfText } from "../support/pages.ts";
 import { until, useService } from "../support/service.ts";
 
 const service = useService();
@@ -28,6 +29,16 @@ describe("a sync", () => {
       "alpha",
     ]);
     expect(await api.upload("copy.txt", "alpha")).toEqual({ duplicate: true, feed_id: feed.id, twin: "a.txt" });
+  });
+
+  test("reads pictures after the other files", async () => {
+    const api = await service.tenant();
+    await syncFolder(api, { "a.png": await pictureOfText(["Quay"]), ...notes(6, "typed") });
+    await settled(api);
+    const started =
+      "select key from analyses join feeds on feeds.id = feed_id where feeds.tenant_id = $1 order by started_at";
+    // The last two start together.
+    expect((await service.sql(started, api.id)).slice(-2)).toContainEqual({ key: "a.png" });
   });
 
   test("analyzes only what has changed, and marks what has gone until it returns", async () => {

@@ -28,13 +28,16 @@ async function info(input: Input): Promise<PdfInfo & Record<string, unknown>> {
 
 /** The first page as its hi-res preview, or drawn larger if that would be narrower than a thumbnail. */
 async function firstPage({ path, settings, scratch, signal }: Input) {
+  const { hires_size, thumbnail_width } = settings;
   const stem = join(scratch, "page");
-  const hires = await renderPage(path, 1, { longest: settings.hires_size, quality: JPEG_QUALITY }, stem, signal);
-  if ((await (await picture(hires)).metadata()).width >= settings.thumbnail_width) return hires;
+  // A page with next to no area has more dots to the inch than a JPEG can state.
+  const hires = await renderPage(path, 1, { longest: hires_size, quality: JPEG_QUALITY }, stem, signal).catch(() => "");
+  if (hires && (await (await picture(hires)).metadata()).width >= thumbnail_width) return hires;
 
   const [size] = await pageSizes(path, 1, signal);
   if (!size) throw new Error("The PDF has no pages.");
-  const scale = Math.min(settings.thumbnail_width / size.width, 10_000 / Math.max(size.width, size.height));
+  const longest = Math.max(size.width, size.height);
+  const scale = Math.max(hires_size / longest, Math.min(thumbnail_width / size.width, 10_000 / longest));
   return picture(await renderPage(path, 1, { dpi: 72 * scale }, stem, signal));
 }
 

@@ -16,6 +16,12 @@ interface Walk {
   signal: AbortSignal;
 }
 
+interface Seen {
+  version: string;
+  /** Milliseconds since it last changed. */
+  age: number;
+}
+
 const PAGE = 1000;
 /** A file that has changed within this long may still be being written. */
 const SETTLING_MS = 1000;
@@ -66,37 +72,34 @@ export async function* walk({
   }
 
   /** With a promise for each file, this would take twice as long. */
-  const statsOf = (paths: string[]) =>
-    new Promise<Map<string, Stats>>((resolve) => {
-      const found = new Map<string, Stats>();
+  const lookAt = (paths: string[]) =>
+    new Promise<Map<string, Seen>>((resolve) => {
+      const found = new Map<string, Seen>();
       let left = paths.length;
       if (left === 0) resolve(found);
       for (const path of paths) {
         lstatLater(`${root}/${path}`, (error, file) => {
           if (error) cannotRead(path, error);
-          else found.set(path, file);
+          else found.set(path, { version: versionOf(file), age: Math.abs(Date.now() - file.ctimeMs) });
           if (--left === 0) resolve(found);
         });
       }
     });
 
   async function pageOf(paths: string[]): Promise<Page> {
-    const files = await statsOf(paths);
-    const now = Date.now();
-    const young = [...files].filter(([, { ctimeMs }]) => Math.abs(now - ctimeMs) < SETTLING_MS);
-    if (young.length > 0) {
-      await sleep(Math.max(...young.map(([, { ctimeMs }]) => SETTLING_MS - Math.abs(now - ctimeMs))));
-      const later = await statsOf(young.map(([path]) => path));
-      for (const [path, file] of young) {
-        const settled = later.get(path);
-        if (settled && versionOf(settled) === versionOf(file)) continue;
-        spared.push(path);
-        files.delete(path);
-      }
+    signal.throwIfAborted();
+    const files = await lookAt(paths);
+    const young = [...files].filter(([, { age }]) => age < SETTLING_MS);
+    if (young.length > 0) await sleep(SETTLING_MS - Math.min(...young.map(([, { age }]) => age)));
+    const later = await lookAt(young.map(([path]) => path));
+    for (const [path, { version }] of young) {
+      if (later.get(path)?.version === version) continue;
+      spared.push(path);
+      files.delete(path);
     }
     const entries = paths.flatMap((path) => {
       const file = files.get(path);
-      return file ? { path, version: versionOf(file) } : [];
+      return file ? { path, version: file.version } : [];
     });
     return { entries, cursor: paths.at(-1) ?? after, spared: spared.splice(0) };
   }
@@ -104,7 +107,6 @@ export async function* walk({
   let waiting: string[] = [];
   for await (const files of pathsIn("")) {
     waiting = waiting.concat(files);
-    signal.throwIfAborted();
     while (waiting.length > PAGE) yield await pageOf(waiting.splice(0, PAGE));
   }
   yield await pageOf(waiting);
