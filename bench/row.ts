@@ -10,7 +10,7 @@ export interface Bench {
   scratch: string;
 }
 
-export interface Target {
+interface Target {
   text: string;
   met: boolean;
 }

@@ -64,7 +64,7 @@ function cpuOf(reaper: number): ByKind {
 }
 
 /** Proportional set sizes, in bytes, so that memory that processes share counts once. */
-export function memoryOf(reaper: number): ByKind {
+function memoryOf(reaper: number): ByKind {
   const bytes = byKind(() => 0);
   for (const { pid, kind } of processesUnder(reaper)) {
     bytes[kind] += 1024 * Number(/^Pss:\s*(\d+)/m.exec(read(pid, "smaps_rollup"))?.[1] ?? 0);

@@ -17,7 +17,7 @@ import { indexFeed } from "../search/indexing.ts";
 import { validResults } from "./reuse.ts";
 import { asFile, type Services, whileOpen } from "./services.ts";
 
-export const PLACE = "place";
+const PLACE = "place";
 
 /** The resource that names where photos were taken, if the tenant has switched one on. */
 export const photoNamerOf = async (tx: Tx) =>

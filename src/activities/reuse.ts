@@ -13,7 +13,7 @@ export function basisOf(mime: string, name: string, settings: TenantSettings): s
   return JSON.stringify([analyzerFor(mime).name, mime, ...inputs(stepFor(mime, name))]);
 }
 
-export interface Wanted {
+interface Wanted {
   name: string;
   basis: string;
   after: string[];

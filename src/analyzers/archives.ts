@@ -7,7 +7,7 @@ import { decode } from "./decoding.ts";
 import { requireWithin } from "./limits.ts";
 import { zipFile } from "./zip.ts";
 
-export interface Entry {
+interface Entry {
   name: string;
   size: number;
 }

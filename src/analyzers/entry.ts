@@ -10,7 +10,7 @@ import { asLines, filled, joined } from "./records.ts";
 const value = z.union([z.string(), z.number(), z.boolean()]);
 
 /** A record that a resource found, such as an RSS item or an issue. It is stored as JSON. */
-export const entrySchema = z.object({
+const entrySchema = z.object({
   title: z.string().nullish(),
   url: z.string().nullish(),
   author: z.string().nullish(),

@@ -33,7 +33,7 @@ const PLUMBING = new RegExp(
 );
 
 /** The named values that a person might care about, out of everything that exiftool found. */
-export function keptTags(tags: Record<string, unknown>): Record<string, string | number> {
+function keptTags(tags: Record<string, unknown>): Record<string, string | number> {
   const kept = new Map<string, string | number>();
   for (const [key, value] of Object.entries(tags)) {
     const [group = "", name] = key.split(":");

@@ -23,7 +23,7 @@ const snapshotSchema = z.object({
   refused: z.array(z.string()).optional(),
 });
 
-export type Snapshot = z.infer<typeof snapshotSchema>;
+type Snapshot = z.infer<typeof snapshotSchema>;
 
 /** The file that Page reads, made from a browser's screenshot. Store it under a name that ends in `.xixo.png`. */
 export async function snapshotFile(screenshot: Buffer, snapshot: Snapshot): Promise<Buffer> {

@@ -1,7 +1,7 @@
 type Value = string | number | boolean | null | undefined;
 
 /** The named values of an event, a contact, a pass or a book. */
-export type Fields = Record<string, Value | Value[]>;
+type Fields = Record<string, Value | Value[]>;
 
 const listOf = (value: Value | Value[]) => [value].flat().filter((item) => item === 0 || Boolean(item));
 

@@ -8,7 +8,7 @@ import type { Zip } from "./zip.ts";
 export type Attributes = Record<string, string | undefined>;
 
 /** Elements are named without their prefix, which every program chooses for itself. */
-export interface Visitor {
+interface Visitor {
   open(name: string, attributes: Attributes, prefixed: string): void;
   text(text: string): void;
   close(): void;

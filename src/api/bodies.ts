@@ -11,7 +11,7 @@ const MAX_JSON_BYTES = 8 * 1024 * 1024;
 // Any content type is taken, as `curl -d` sends its own.
 const json: RequestHandler = express.json({ limit: MAX_JSON_BYTES, type: () => true });
 
-export interface BodyClock {
+interface BodyClock {
   start(): void;
   stop(): void;
 }

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { Tx } from "./database.ts";
 
 export const GATES = ["analyze", "sync"] as const;
-export type Gate = (typeof GATES)[number];
+type Gate = (typeof GATES)[number];
 
 export async function setGate(tx: Tx, gate: Gate, resourceId: number | null, closed: boolean): Promise<void> {
   await sql`delete from gates where gate = ${gate} and resource_id is not distinct from ${resourceId}`.execute(tx);

@@ -4,7 +4,7 @@ import { notFound, Refusal } from "./refusal.ts";
 import type { Tables } from "./tables.ts";
 
 export type Resource = Selectable<Tables["resources"]>;
-export type ResourceChanges = UpdateObject<Tables, "resources">;
+type ResourceChanges = UpdateObject<Tables, "resources">;
 
 const resources = (tx: Tx) => tx.selectFrom("resources").selectAll();
 const attached = (tx: Tx) => resources(tx).where("internal", "=", false);

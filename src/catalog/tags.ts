@@ -32,7 +32,7 @@ async function aliasesAmong(tx: Tx, keys: string[]): Promise<Map<string, string>
 }
 
 /** What these tags are called now, after a person's renaming and merging. */
-export async function presentNames(tx: Tx, keys: string[]): Promise<string[]> {
+async function presentNames(tx: Tx, keys: string[]): Promise<string[]> {
   const aliases = await aliasesAmong(tx, keys);
   return keys.map((key) => aliases.get(key) ?? key);
 }

@@ -65,7 +65,7 @@ export async function* sectionsOf(inTenant: InTenant, resultIds: number[]) {
   }
 }
 
-export async function textResultsOf(tx: Tx, feedId: number): Promise<number[]> {
+async function textResultsOf(tx: Tx, feedId: number): Promise<number[]> {
   const rows = await tx
     .selectFrom("feed_steps")
     .select("result_id")

@@ -14,7 +14,7 @@ import { candidatesFor } from "./placement.ts";
 import type { Intake } from "./services.ts";
 import type { StagedBytes } from "./staging.ts";
 
-export type Added =
+type Added =
   | { feed_id: number; type: FeedType; mime: string; path: string; analysis_id: number; replaced: boolean }
   | { duplicate: true; feed_id: number; twin: string };
 

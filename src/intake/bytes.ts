@@ -9,7 +9,7 @@ import type { Intake } from "./services.ts";
  * Calls `work` with a local file. If the bytes went away or changed meanwhile it throws `Unreachable`, whatever `work`
  * did: such a file is not an unreadable one, and what was read from it must not be saved.
  */
-export type WithBytes = <T>(work: (file: string) => Promise<T>) => Promise<T>;
+type WithBytes = <T>(work: (file: string) => Promise<T>) => Promise<T>;
 
 export async function bytesOfFeed(intake: Intake, tx: Tx, feed: Feed): Promise<WithBytes> {
   if (feed.staged) return stagedBytes(intake, feed.staged);

@@ -18,7 +18,7 @@ export class NowhereToGo extends Error {}
 type StagedFeed = FileFeed & { staged: string; path: string };
 
 /** Only back where its feed is stored; where an agent chose; or back if it can go there, and else to the default. */
-export type Choice = { by: "return" } | { by: "agent"; resource: string; reason: string } | { by: "default" };
+type Choice = { by: "return" } | { by: "agent"; resource: string; reason: string } | { by: "default" };
 
 const MAX_PATHS_TRIED = 100;
 const MAX_REASON = 500;

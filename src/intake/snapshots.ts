@@ -28,7 +28,7 @@ export const snapshotRequest = fetchRequest.extend({
 const sha256 = (content: string | Buffer) => createHash("sha256").update(content).digest("hex");
 
 /** The active web resource with this key. Without one, it is `web` or else the first. */
-export async function webResource(tx: Tx, key?: string): Promise<Resource> {
+async function webResource(tx: Tx, key?: string): Promise<Resource> {
   const active = (await listResources(tx)).filter(({ type, archived }) => type === web.type && !archived);
   const found = active.find((one) => one.key === (key ?? "web")) ?? (key === undefined ? active[0] : undefined);
   if (found) return found;

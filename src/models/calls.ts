@@ -14,7 +14,7 @@ export class ModelFailure extends Error {
   }
 }
 
-export interface Turn {
+interface Turn {
   request: string;
   reply?: string;
   error?: string;

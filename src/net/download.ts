@@ -18,7 +18,7 @@ export interface Download {
   body: Readable;
 }
 
-export interface DownloadLimits {
+interface DownloadLimits {
   megabytes: number;
   /** For all of it, since a server could otherwise send a byte now and then for ever. */
   seconds: number;

@@ -8,7 +8,7 @@ import type { Network } from "../net/network.ts";
 import { findChromium, launchChromium } from "./browser/chromium.ts";
 import { createGuard, type Guard } from "./browser/guard.ts";
 
-export interface Visit {
+interface Visit {
   url: string;
   width: number;
   fullPage: boolean;
@@ -16,7 +16,7 @@ export interface Visit {
   seconds: number;
 }
 
-export interface Rendered {
+interface Rendered {
   /** Where the window ended up. */
   url: string;
   title: string;

@@ -17,7 +17,7 @@ export interface Surroundings {
 }
 
 /** Who is attaching a resource, and what the operator allows them. */
-export interface Applicant {
+interface Applicant {
   isAdmin: boolean;
   /** The tenant's own folders under XIXO_FILESYSTEM_ROOTS. */
   ownFolders: string[];

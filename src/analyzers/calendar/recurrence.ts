@@ -7,7 +7,7 @@ import { LISTED_OCCURRENCES } from "../limits.ts";
 import { DAY, inZone, type Moment, parseMoment, show } from "./moments.ts";
 import type { Zone } from "./zones.ts";
 
-export interface Series {
+interface Series {
   /** In the zone that it was written in, whose clock and calendar the rules follow. */
   start: Moment;
   shownIn?: Zone;

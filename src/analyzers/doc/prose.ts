@@ -3,7 +3,7 @@ import { type Attributes, visit } from "../zipped-xml.ts";
 import { type Block, type Story, tidyLines } from "./stories.ts";
 
 /** What an element means for the text. Only the characters within a run or a flowing paragraph are the author's. */
-export type Role =
+type Role =
   "unseen" | "run" | "paragraph" | "flowing paragraph" | "cell" | "row" | { character: string } | { story: Story };
 
 export type Dialect = (name: string, attributes: Attributes, prefixed: string) => Role | undefined;

@@ -1,6 +1,6 @@
 import { ffmpeg, type Source } from "../../programs/ffmpeg.ts";
 
-export interface Stream {
+interface Stream {
   /** A picture that is attached to a recording is its `cover`, and does not make it a video. */
   kind: "audio" | "video" | "cover" | "subtitle";
   codec: string;

@@ -1,7 +1,7 @@
 import { ffmpeg, measured, printing, type Source } from "../../programs/ffmpeg.ts";
 import { hundredths, type Probe, streamOf } from "./probe.ts";
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }

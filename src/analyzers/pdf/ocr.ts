@@ -38,7 +38,7 @@ const squeezed = (text: string) =>
     .replace(/[^\p{L}\p{N}]/gu, "");
 
 /** OCR reads a page's typed text too. This drops the lines that the text layer already has, misread letters or not. */
-export function withoutTyped(recognized: string, typed: string): string {
+function withoutTyped(recognized: string, typed: string): string {
   if (!typed) return recognized;
   const known = squeezed(typed);
   function isTyped(line: string): boolean {

@@ -7,7 +7,7 @@ import { valueOf } from "./values.ts";
 const NAMES_ROWS = /^(year|month|week|day|id|no\.?|nr\.?|#)$/i;
 
 /** The columns from `start` up to, but without, `end`. */
-export interface Block {
+interface Block {
   start: number;
   end: number;
 }

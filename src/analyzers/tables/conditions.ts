@@ -6,7 +6,7 @@ import { folded, type Row, shown, type Value } from "./sheet.ts";
 import { subjectOf } from "./totals.ts";
 import { valueOf } from "./values.ts";
 
-export type Condition = (row: Row, values: (Value | undefined)[]) => boolean;
+type Condition = (row: Row, values: (Value | undefined)[]) => boolean;
 type Asked = NonNullable<Question["where"]>[string];
 
 const SIGNS = { ">=": "gte", "<=": "lte", "!=": "ne", "<>": "ne", ">": "gt", "<": "lt" };

@@ -22,7 +22,7 @@ export interface Stored extends Value {
 }
 
 /** A formula that was saved without its result, as libraries that calculate nothing write it. */
-export interface Unsaved {
+interface Unsaved {
   kind: "unsaved";
   shown: "";
   sums?: boolean;

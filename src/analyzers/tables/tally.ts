@@ -3,7 +3,7 @@ import type { Column } from "./column.ts";
 import type { Answer, Question } from "./question.ts";
 import type { Row, Value } from "./sheet.ts";
 
-export interface Tally {
+interface Tally {
   add(row: Row, values: (Value | undefined)[]): void;
   answer(): Answer;
 }

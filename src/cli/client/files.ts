@@ -6,7 +6,7 @@ import { getSystemErrorMap } from "node:util";
 import { isClutter } from "../../resources/clutter.ts";
 import { dataFolder } from "./address.ts";
 
-export type Found = { source: string } & ({ path: string; size: number } | { error: string } | { skipped: string });
+type Found = { source: string } & ({ path: string; size: number } | { error: string } | { skipped: string });
 
 export function fileProblem(error: unknown): string {
   const { errno = 0, message } = error as NodeJS.ErrnoException;

@@ -72,14 +72,7 @@ export function shapeOf({ row_count, columns, shape }: KeptTable): string {
   return [`A table of ${row_count} rows. Example rows:`, ...examples, "Its columns:", ...described].join("\n");
 }
 
-export function describeSound({
-  silent,
-  loudness_lufs,
-  loudness_range_lu,
-  centroid_hz,
-  flatness,
-  silent_seconds,
-}: Signal) {
+function describeSound({ silent, loudness_lufs, loudness_range_lu, centroid_hz, flatness, silent_seconds }: Signal) {
   if (silent) return "Its sound: the recording is silent throughout.";
   const graded = (name: string, value: number | null, [low, high]: [number, number], words: string[]) =>
     value === null ? [] : `${name} ${words[Number(value >= low) + Number(value >= high)] ?? ""}`;

@@ -3,7 +3,7 @@ import { STATUS_CODES } from "node:http";
 import { Unreachable } from "../source.ts";
 
 /** What a status means at one service, and what to do about it. */
-export type Advice = Record<number, string>;
+type Advice = Record<number, string>;
 
 /** Turns whatever a client library threw into the error to throw. */
 export type Explain = (error: unknown) => Unreachable;
@@ -17,7 +17,7 @@ function unreachableIn(error: unknown): Unreachable | undefined {
 }
 
 /** The HTTP status that a client library's error, or a thrown reply, stands for. */
-export function statusOf(error: unknown): number | undefined {
+function statusOf(error: unknown): number | undefined {
   if (unreachableIn(error)) return undefined;
   const { status, statusCode } = error as { status?: number; statusCode?: number };
   return status ?? statusCode;

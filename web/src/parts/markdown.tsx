@@ -7,7 +7,7 @@ import gfm from "remark-gfm";
 import { feedPage } from "../api/feeds.ts";
 import classes from "./parts.module.css";
 
-export interface Source {
+interface Source {
   feed_id: number;
   title: string;
 }

@@ -12,7 +12,7 @@ import {
 } from "@mantine/core";
 import { label } from "../parts/wording.ts";
 
-export interface Declared {
+interface Declared {
   type?: string;
   description?: string;
   default?: unknown;
