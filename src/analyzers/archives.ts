@@ -1,9 +1,7 @@
-import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { decode } from "./decoding.ts";
 import { requireWithin } from "./limits.ts";
 import { zipFile } from "./zip.ts";
 
@@ -44,10 +42,9 @@ export async function* gunzipped(
 export async function* zipEntries(path: string): AsyncGenerator<Entry> {
   const { file, entries } = await zipFile(path);
   try {
-    for await (const [name, { fileNameRaw, uncompressedSize: size }] of whole("zip", entries())) {
-      // macOS and Linux write names in UTF-8 without the flag that says so, and macOS splits off their accents.
-      const written = isUtf8(fileNameRaw) && !isAscii(fileNameRaw) ? decode(fileNameRaw) : name;
-      if (isListed(written)) yield { name: written.normalize(), size };
+    for await (const [name, { uncompressedSize: size }] of whole("zip", entries())) {
+      // macOS splits the accents off a name's letters.
+      if (isListed(name)) yield { name: name.normalize(), size };
     }
   } finally {
     file.close();

@@ -1,8 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from "@exodus/bytes/encoding.js";
-import type { Text } from "./analyzer.ts";
+import type { Input, Text } from "./analyzer.ts";
+import { requireWithin } from "./limits.ts";
 
 const HEAD_BYTES = 8192;
 
@@ -43,6 +45,17 @@ export function looksPrintable(bytes: Uint8Array): boolean {
   const text = decode(bytes.subarray(0, HEAD_BYTES));
   // eslint-disable-next-line no-control-regex
   return (text.match(/[\0-\x08\x0e-\x19\x1c-\x1f]/g)?.length ?? 0) <= text.length / 25;
+}
+
+export async function requirePrintable(path: string): Promise<void> {
+  if (!looksPrintable(await headOf(path))) throw new Error("The file is named as text, but holds binary data.");
+}
+
+/** All of a file that is named as text, if it is text and is not too long to hold. */
+export async function bytesOfText({ path, size }: Input): Promise<Buffer> {
+  await requirePrintable(path);
+  requireWithin("bytes of text", size);
+  return readFile(path);
 }
 
 export const tidy = (text: string): string => text.replace(/\r\n?/g, "\n").trim();

@@ -10,6 +10,7 @@ import { LISTED_ENTRIES, MB } from "./limits.ts";
 import { metadata } from "./metadata.ts";
 import { sniff } from "./signatures.ts";
 import { readText } from "./text.ts";
+import { isZip } from "./zip.ts";
 
 const isGzip = (mime: string) => mime === "application/gzip";
 
@@ -45,8 +46,7 @@ async function text(input: Input) {
 
 async function entriesOf({ path, mime }: Input) {
   // Many formats are zips under a name of their own, such as .jar, .pages and .cbz.
-  const isZip = (await headOf(path)).toString("latin1", 0, 4) === "PK\x03\x04";
-  if (isZip || mime === "application/zip") return zipEntries(path);
+  if (isZip(await headOf(path)) || mime === "application/zip") return zipEntries(path);
   if (mime === "application/x-tar") return tarEntries(createReadStream(path));
   return isGzip(mime) && (await gzipContent(path)) === "tar" ? tarEntries(gunzipped(path)) : undefined;
 }

@@ -7,7 +7,7 @@ import { PAGE_TYPE } from "./content-types.ts";
 import { asText } from "./decoding.ts";
 import { openImage } from "./image/opening.ts";
 import { MB } from "./limits.ts";
-import { picture } from "./pictures.ts";
+import { JPEG_QUALITY, picture } from "./pictures.ts";
 import { derived } from "./previews.ts";
 import { joined } from "./records.ts";
 import { elementsOf } from "./zipped-xml.ts";
@@ -62,7 +62,7 @@ async function previews(input: Input): Promise<Preview[]> {
   const capture = (await openCapture(input)).flatten({ background: "white" });
   async function render(role: Preview["role"], size: ResizeOptions) {
     const file = join(input.scratch, `${role}.jpg`);
-    const { width, height } = await capture.clone().resize(size).jpeg({ quality: 82 }).toFile(file);
+    const { width, height } = await capture.clone().resize(size).jpeg({ quality: JPEG_QUALITY }).toFile(file);
     return { role, file, width, height };
   }
   const { width, height } = await capture.metadata();

@@ -20,6 +20,8 @@ const END_RECORD = { signature: Buffer.from("504b0506", "hex"), size: 22, within
 // Nothing is unpacked by name, so names are decoded here without the check that they would be safe for that.
 const OPTIONS = { decodeStrings: false, autoClose: false };
 
+export const isZip = (head: Buffer) => head.toString("latin1", 0, 4) === "PK\x03\x04";
+
 /** Web servers leave a line end or a whole page after a download. Office overlooks that, and yauzl does not. */
 async function openIgnoringTail(path: string, size: number): Promise<ZipFile> {
   const { default: yauzl } = await import("yauzl");

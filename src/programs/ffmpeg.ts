@@ -50,6 +50,10 @@ function reasonIn(log: string): string {
   return "The file is damaged, cut short or copy-protected: ffmpeg cannot decode it.";
 }
 
+/** Passes the first sound track through filters that measure it, and writes no file. */
+export const measureSound = (source: Source, filters: string[]): Promise<Output> =>
+  ffmpeg(source, ["-map", "0:a:0", "-af", filters.join(), "-f", "null", "-"]);
+
 /** The filter that prints what an earlier one measured, for `measured` to read back. */
 export const printing = (key: string): string => `ametadata=print:key=lavfi.${key}:file=-:direct=1`;
 

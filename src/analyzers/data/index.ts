@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import type { Analyzer, Input, Text } from "../analyzer.ts";
-import { asText, decode, decodeFile, headOf, looksPrintable } from "../decoding.ts";
-import { MB, requireWithin } from "../limits.ts";
+import { asText, bytesOfText, decode, decodeFile, requirePrintable } from "../decoding.ts";
+import { MB } from "../limits.ts";
 import type { Batch } from "../tables/sheet.ts";
 import { computeFrom, sectionsOf, tablesFrom } from "../tables/steps.ts";
 
@@ -14,15 +13,7 @@ const isXml = (mime: string) => /[/+]xml$|\/x-opml$/.test(mime) && mime !== "app
 const isYaml = (mime: string) => /[/+]yaml$/.test(mime);
 const isTabular = (mime: string) => isDelimited(mime) || isJson(mime);
 
-async function requirePrintable(path: string): Promise<void> {
-  if (!looksPrintable(await headOf(path))) throw new Error("The file is named as text, but holds binary data.");
-}
-
-async function sourceOf({ path, size }: Input): Promise<string> {
-  await requirePrintable(path);
-  requireWithin("bytes of text", size);
-  return decode(await readFile(path));
-}
+const sourceOf = async (input: Input) => decode(await bytesOfText(input));
 
 async function* sheets(input: Input): AsyncGenerator<Batch> {
   if (isJson(input.mime)) {

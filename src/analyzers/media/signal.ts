@@ -1,4 +1,4 @@
-import { ffmpeg, measured, printing, type Source } from "../../programs/ffmpeg.ts";
+import { measured, measureSound, printing, type Source } from "../../programs/ffmpeg.ts";
 import { hundredths, type Probe, streamOf } from "./probe.ts";
 
 interface Span {
@@ -46,7 +46,7 @@ export async function signalOf(source: Source, probe: Probe): Promise<Signal | n
     `asetnsamples=${WINDOW},aselect='not(mod(n,${stride}))',aresample,aformat=channel_layouts=mono`,
     `aspectralstats=win_size=${WINDOW}:overlap=0,${printing(CENTROID)},${printing(FLATNESS)}`,
   ];
-  const output = await ffmpeg(source, ["-map", "0:a:0", "-af", filters.join(), "-f", "null", "-"]);
+  const output = await measureSound(source, filters);
 
   // ffmpeg sets its filters up more than once, and only the last summary is of the sound.
   const summary = output.stderr.split("Summary:").at(-1) ?? "";

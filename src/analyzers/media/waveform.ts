@@ -1,5 +1,5 @@
 import type { Sharp } from "sharp";
-import { ffmpeg, measured, printing, type Source } from "../../programs/ffmpeg.ts";
+import { measured, measureSound, printing, type Source } from "../../programs/ffmpeg.ts";
 import { picture } from "../pictures.ts";
 import { type Probe, streamOf } from "./probe.ts";
 
@@ -16,7 +16,7 @@ export async function waveform(source: Source, probe: Probe, width: number): Pro
     `aformat=sample_fmts=s16,asetnsamples=${Math.max(samples, 16)}:pad=0`,
     `astats=metadata=1:reset=1:measure_perchannel=none:measure_overall=Peak_level,${printing(PEAK)}`,
   ];
-  const output = await ffmpeg(source, ["-map", "0:a:0", "-af", filters.join(), "-f", "null", "-"]);
+  const output = await measureSound(source, filters);
   const peaks = measured(output, PEAK).map(({ value }) => 10 ** (value / 20) || 0);
 
   const loudest = peaks.reduce((a, b) => Math.max(a, b), FAINT);

@@ -3,7 +3,7 @@ import type { Input } from "../analyzer.ts";
 import { decode, decodeFile, headOf, looksPrintable } from "../decoding.ts";
 import { requireWithin } from "../limits.ts";
 import type { Batch } from "../tables/sheet.ts";
-import { openZip } from "../zip.ts";
+import { isZip, openZip } from "../zip.ts";
 import { odsSheets } from "./ods.ts";
 import { ooxmlSheets } from "./ooxml.ts";
 import { relationsOf } from "./workbook.ts";
@@ -14,7 +14,7 @@ const BINARY = /^(d0cf11e0|090[0248])/;
 /** Chooses a reader by the bytes, since banks and shops give the name .xls to anything that Excel will open. */
 export async function* sheetsOf(input: Input, wanted: (name: string) => boolean = () => true): AsyncGenerator<Batch> {
   const head = await headOf(input.path);
-  if (head.toString("latin1", 0, 4) === "PK\x03\x04") yield* zipped(input, wanted);
+  if (isZip(head)) yield* zipped(input, wanted);
   else if (BINARY.test(head.toString("hex", 0, 4))) yield* whole(input, (bytes) => bytes);
   else if (!looksPrintable(head)) throw new Error("The file is damaged, cut short, or not a workbook.");
   else if (/^\s*</.test(decode(head))) yield* whole(input, decode);
