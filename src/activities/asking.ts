@@ -16,7 +16,7 @@ import { extendDeadline, timeLeft, USUAL_ASK_SECONDS } from "../catalog/deadline
 import { inferEdges } from "../catalog/edges.ts";
 import { type Exchange, exchangesOf, titledFeeds, updateExchange } from "../catalog/exchanges.ts";
 import { log } from "../catalog/log.ts";
-import { listResources } from "../catalog/resources.ts";
+import { activeResources } from "../catalog/resources.ts";
 import { saveOwnStep } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
 import { withScratch } from "../intake/scratch.ts";
@@ -105,7 +105,7 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
     const tokens = Math.min(MOST_EVIDENCE_TOKENS, settings.context_tokens * EVIDENCE_SHARE);
     const evidence = await evidenceFrom(tx, leads, tokens);
     log(tx, analysis.id, `evidence: ${evidence.feeds.map((id) => `feed ${id}`).join(", ") || "none"}`);
-    const hasWeb = (await listResources(tx)).some(({ type, archived }) => type === search.type && !archived);
+    const hasWeb = (await activeResources(tx, search.type)).length > 0;
     return askTheCatalog(asked, own, evidence, hasWeb);
   });
 }

@@ -6,7 +6,7 @@ import type { Tx } from "../catalog/database.ts";
 import { noteProgress } from "../catalog/deadlines.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
-import { listResources, recordHealth } from "../catalog/resources.ts";
+import { activeResources, recordHealth } from "../catalog/resources.ts";
 import { resultOf, reuseStep, savedSteps, saveStep, stepsOf, type StepRun } from "../catalog/steps.ts";
 import type { AnalysisRef } from "../intake/contract.ts";
 import { withScratch } from "../intake/scratch.ts";
@@ -21,9 +21,7 @@ const PLACE = "place";
 
 /** The resource that names where photos were taken, if the tenant has switched one on. */
 export const photoNamerOf = async (tx: Tx) =>
-  (await listResources(tx)).find(
-    ({ type, archived, settings }) => type === places.type && !archived && settings.name_photos === true,
-  );
+  (await activeResources(tx, places.type)).find(({ settings }) => settings.name_photos === true);
 
 /** What there is to ask, unless the analysis has no position or already has this step. */
 async function questionOf(tx: Tx, analysis: Analysis, feed: Feed) {

@@ -1,6 +1,7 @@
 // Saved prompts.
 import { type Insertable, sql, type Updateable } from "kysely";
 import type { Catalog, Tx } from "./database.ts";
+import { resultField } from "./feed-views.ts";
 import { notFound } from "./refusal.ts";
 import type { Schedule, Tables } from "./tables.ts";
 
@@ -9,11 +10,7 @@ const addresses = (tx: Tx) =>
     .selectFrom("addresses")
     .innerJoin("feeds", "feeds.id", "feed_id")
     .select(["feeds.id as feed_id", "key", "prompt", "turns", "schedule", "paused"])
-    .select(
-      sql<string | null>`(
-        select result ->> 'said' from feed_steps join step_results on step_results.id = result_id
-        where feed_steps.feed_id = feeds.id and feed_steps.name = 'answer')`.as("answer"),
-    );
+    .select(resultField("answer", "said").as("answer"));
 
 export const listAddresses = (tx: Tx) => addresses(tx).orderBy("key").execute();
 

@@ -11,7 +11,7 @@ const LONGEST_SILENCE_SECONDS = 15;
 /** How long Temporal takes to notice the activities that an outage cut off, and hand them out again. */
 const RECOVERY_SECONDS = 30;
 
-const fromNow = (seconds: number) => sql<Date>`clock_timestamp() + make_interval(secs => ${seconds})`;
+export const fromNow = (seconds: number) => sql<Date>`clock_timestamp() + make_interval(secs => ${seconds})`;
 
 export const queueDeadline = (seconds: number) => (seconds > 0 ? fromNow(seconds) : null);
 

@@ -1,5 +1,6 @@
 import { expressionBuilder, type Insertable, type Selectable, sql } from "kysely";
 import { type Catalog, NOW, type Tx } from "./database.ts";
+import { fromNow } from "./deadlines.ts";
 import { paged, type Paging } from "./paging.ts";
 import type { Rule } from "./rules.ts";
 import type { Tables } from "./tables.ts";
@@ -53,7 +54,7 @@ export async function nextDueIn(tx: Tx, ruleId: number): Promise<number | null> 
 /** Records what a receiver said of itself, unless the rule has been given another since it was called. */
 export async function heedReceiver(tx: Tx, rule: Rule, { gone, restMs }: { gone?: boolean; restMs?: number }) {
   if (!gone && !restMs) return;
-  const rest = sql<Date>`greatest(rests_until, clock_timestamp() + make_interval(secs => ${(restMs ?? 0) / 1000}))`;
+  const rest = sql<Date>`greatest(rests_until, ${fromNow((restMs ?? 0) / 1000)})`;
   await tx
     .updateTable("rules")
     .set(gone ? { webhook_gone: true } : { rests_until: rest })
@@ -67,7 +68,7 @@ export async function recordAttempt(tx: Tx, { id, attempts }: Delivery, error: s
   function outcome() {
     if (error === null) return { status: "delivered", body: "", due_at: null } as const;
     if (wait === undefined) return { status: "failed", due_at: null } as const;
-    return { due_at: sql<Date>`clock_timestamp() + make_interval(secs => ${wait * (1 + JITTER * Math.random())})` };
+    return { due_at: fromNow(wait * (1 + JITTER * Math.random())) };
   }
   await tx
     .updateTable("deliveries")

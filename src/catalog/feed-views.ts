@@ -24,6 +24,11 @@ export const TAGS = sql<string[]>`array(
 
 export const DATE = sql<string>`to_char(feeds.date, 'YYYY-MM-DD')`;
 
+/** One field of the result that a feed has for a step. */
+export const resultField = (step: string, field: string) => sql<string | null>`(
+  select result ->> ${sql.lit(field)} from feed_steps join step_results on step_results.id = result_id
+  where feed_steps.feed_id = feeds.id and feed_steps.name = ${sql.lit(step)})`;
+
 const EXCERPT = sql<string | null>`(
   select left(first.text, 400) from feed_steps,
     lateral (select page, text from sections where result_id = feed_steps.result_id order by id limit 1) as first
@@ -46,9 +51,7 @@ const views = (tx: Tx) =>
     ...(["source", "created_at", "changed_at"] as const),
     feeds.fn.coalesce("title", "key").as("title"),
     PATH.as("path"),
-    sql<string | null>`(
-      select result ->> 'summary' from feed_steps join step_results on step_results.id = result_id
-      where feed_steps.feed_id = feeds.id and feed_steps.name = 'summary')`.as("summary"),
+    resultField("summary", "summary").as("summary"),
     EXCERPT.as("excerpt"),
     TAGS.as("tags"),
     DATE.as("date"),

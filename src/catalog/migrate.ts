@@ -7,7 +7,7 @@ const FOLDER = new URL("../../migrations/", import.meta.url);
 
 /** Runs the migrations that this database has not had, in one transaction and under a lock. */
 export async function migrate(catalog: Catalog): Promise<void> {
-  await pendingAfter(await migrationsOf(catalog), "The database");
+  await pendingMigrations(catalog);
   const { error } = await new Migrator({ db: catalog.asOwner, provider: { getMigrations } }).migrateToLatest();
   if (error) throw error as Error;
 }
@@ -29,6 +29,8 @@ export async function pendingAfter(had: string[], what: string): Promise<string[
   }
   return known.filter((name) => !had.includes(name));
 }
+
+export const pendingMigrations = async (catalog: Catalog) => pendingAfter(await migrationsOf(catalog), "The database");
 
 async function getMigrations(): Promise<Record<string, Migration>> {
   const migration = (name: string) => ({

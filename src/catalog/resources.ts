@@ -23,6 +23,10 @@ export const internalStore = (tx: Tx, key: "children" | "derived") =>
 export const listResources = (tx: Tx) =>
   attached(tx).orderBy("default_storage", "desc").orderBy("default_backend", "desc").orderBy("key").execute();
 
+/** Those of them that are not archived, of one type or of any. */
+export const activeResources = async (tx: Tx, type?: string) =>
+  (await listResources(tx)).filter((one) => !one.archived && one.type === (type ?? one.type));
+
 export async function createResource(tx: Tx, resource: Insertable<Tables["resources"]>): Promise<Resource> {
   const created = await tx
     .insertInto("resources")

@@ -2,14 +2,10 @@
 import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import type { Tx } from "./database.ts";
-import { PATH } from "./feed-views.ts";
+import { PATH, resultField } from "./feed-views.ts";
 import { TEXT_STEPS } from "./text.ts";
 
 export type RuleSubject = Awaited<ReturnType<typeof ruleSubjects>>[number];
-
-const fromSummary = (key: string) => sql<string | null>`(
-  select result ->> ${key} from feed_steps join step_results on step_results.id = result_id
-  where feed_steps.feed_id = feeds.id and feed_steps.name = 'summary')`;
 
 const ruled = (tx: Tx) =>
   tx.selectFrom("feeds").where("feeds.type", "in", ["xixo:file", "xixo:note"]).where("feeds.digest", "is not", null);
@@ -21,8 +17,8 @@ export const ruleSubjects = (tx: Tx, ids: number[]) =>
       ...(["id", "type", "key", "mime", "size", "digest", "parent_id"] as const),
       feeds.fn.coalesce("title", "key").as("title"),
       PATH.as("path"),
-      fromSummary("summary").as("summary"),
-      fromSummary("kind").as("kind"),
+      resultField("summary", "summary").as("summary"),
+      resultField("summary", "kind").as("kind"),
       jsonArrayFrom(
         feeds
           .selectFrom("edges")

@@ -1,5 +1,6 @@
 // The queries of a sync, each over a whole page of references at once.
 import { sql } from "kysely";
+import { SUPERSEDED } from "./analyses.ts";
 import type { Tx } from "./database.ts";
 import type { Run } from "./runs.ts";
 
@@ -49,7 +50,7 @@ export async function addFound(tx: Tx, resourceId: number, found: Found[]): Prom
 export async function changeFound(tx: Tx, resourceId: number, found: Found[], feedIds: number[]): Promise<Known[]> {
   await sql`select from feeds where id = any(${feedIds}) order by id for no key update`.execute(tx);
   await sql`
-    update analyses set status = 'cancelled', error = 'superseded by a newer analysis', finished_at = now(),
+    update analyses set status = 'cancelled', error = ${SUPERSEDED}, finished_at = now(),
       slot = nullif(slot, 'wanted'), machine = null
     from feeds where feeds.id = feed_id and staged is null
       and feed_id = any(${feedIds}) and status in ('queued', 'running') and workflow = 'open'`.execute(tx);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Catalog } from "../catalog/database.ts";
 import { getInstance, holdsFiles, type Instance, lockInstance, updateInstance } from "../catalog/instance.ts";
-import { migrationsOf, pendingAfter } from "../catalog/migrate.ts";
+import { pendingMigrations } from "../catalog/migrate.ts";
 import { createVault } from "../catalog/secrets.ts";
 import { KEY_FILE, keptSecret } from "../embedded/data-folder.ts";
 import { CannotStart } from "../embedded/processes.ts";
@@ -123,7 +123,7 @@ export async function joinInstance(settings: Settings, instance: Instance, areas
 
 /** Throws once a service has started with a newer release, another key or another area than this process has. */
 export async function requireUnchanged(catalog: Catalog, joined: Instance): Promise<void> {
-  await pendingAfter(await migrationsOf(catalog), "The database");
+  await pendingMigrations(catalog);
   const terms = ({ id, key_check, homes }: Instance) => JSON.stringify([id, key_check, homes]);
   if (terms(await getInstance(catalog.asOwner)) === terms(joined)) return;
   throw new CannotStart("The service's key, stores or staging have changed. Start this process with its settings.");

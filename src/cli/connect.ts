@@ -8,7 +8,7 @@ import { aloneIn } from "../catalog/alone.ts";
 import { isBackingUp, postgresMajor } from "../catalog/backups.ts";
 import { type Catalog, openCatalog } from "../catalog/database.ts";
 import { getInstance } from "../catalog/instance.ts";
-import { migrate, migrationsOf, pendingAfter } from "../catalog/migrate.ts";
+import { migrate, pendingMigrations } from "../catalog/migrate.ts";
 import { adoptNamespace } from "../catalog/restoring.ts";
 import { createVault } from "../catalog/secrets.ts";
 import { claimScratch } from "../embedded/data-folder.ts";
@@ -89,7 +89,7 @@ async function connectToTemporal(settings: Settings, address: string, lifetime: 
 
 /** Only the service migrates, so that a worker of a newer release cannot stop all the others. */
 async function requireMigrated(catalog: Catalog): Promise<void> {
-  const pending = await pendingAfter(await migrationsOf(catalog), "The database");
+  const pending = await pendingMigrations(catalog);
   if (pending.length === 0 && (await getInstance(catalog.asOwner)).key_check) return;
   throw new CannotStart("No service of this release has used the database yet. Start `xixo serve` first.");
 }

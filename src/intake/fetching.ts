@@ -2,7 +2,7 @@ import { z } from "zod";
 import { extensionFor, UNKNOWN_TYPE } from "../analyzers/content-types.ts";
 import { toJson, type Tx } from "../catalog/database.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { listResources } from "../catalog/resources.ts";
+import { activeResources } from "../catalog/resources.ts";
 import { createRun } from "../catalog/runs.ts";
 import { type Download, download, sourceUrl } from "../net/download.ts";
 import { takesUploads } from "../resources/index.ts";
@@ -37,7 +37,7 @@ export async function admitUrl({ resources }: Intake, given: string): Promise<st
 export async function fetchUrl(intake: Intake, tenantId: number, given: string): Promise<number> {
   const url = await admitUrl(intake, given);
   const run = await intake.catalog.asTenant(tenantId, async (tx) => {
-    if (!(await listResources(tx)).some((resource) => takesUploads(resource) && !resource.archived)) {
+    if (!(await activeResources(tx)).some(takesUploads)) {
       throw new Refusal("invalid", "no_store", "There is no active store to put a download in.");
     }
     return createRun(tx, { kind: "fetch", request: toJson({ url }) });

@@ -3,7 +3,7 @@ import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { anyReferenceIn, originalOf, type Reference, referenceAt, saveReference } from "../catalog/references.ts";
-import { listResources, type Resource } from "../catalog/resources.ts";
+import { activeResources, type Resource } from "../catalog/resources.ts";
 import { saveStep, type StepRun } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
 import { takesUploads } from "../resources/index.ts";
@@ -26,10 +26,9 @@ const MAX_REASON = 500;
 /** The stores that would take a file: the default storage first, then by key. */
 export async function candidatesFor(tx: Tx, { mime, size }: { mime: string; size: number }): Promise<Resource[]> {
   const patterns = [mime, mime.replace(/\/.*/, "/*"), "*/*"];
-  return (await listResources(tx)).filter(
+  return (await activeResources(tx)).filter(
     (resource) =>
       takesUploads(resource) &&
-      !resource.archived &&
       resource.accepts.some((pattern) => patterns.includes(pattern)) &&
       size <= (resource.max_bytes ?? Infinity),
   );

@@ -8,7 +8,7 @@ import { storable, toJson, type Tx } from "../catalog/database.ts";
 import { createFeed, replaceBytes, updateFeed } from "../catalog/feeds.ts";
 import { originalOf, saveReference } from "../catalog/references.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { listResources, type Resource } from "../catalog/resources.ts";
+import { activeResources, type Resource } from "../catalog/resources.ts";
 import { createRun } from "../catalog/runs.ts";
 import { requireFitting } from "../programs/browser.ts";
 import { type SnapshotRequest, web, windowWidth } from "../resources/web/index.ts";
@@ -29,7 +29,7 @@ const sha256 = (content: string | Buffer) => createHash("sha256").update(content
 
 /** The active web resource with this key. Without one, it is `web` or else the first. */
 async function webResource(tx: Tx, key?: string): Promise<Resource> {
-  const active = (await listResources(tx)).filter(({ type, archived }) => type === web.type && !archived);
+  const active = await activeResources(tx, web.type);
   const found = active.find((one) => one.key === (key ?? "web")) ?? (key === undefined ? active[0] : undefined);
   if (found) return found;
   throw new Refusal("invalid", "no_web_resource", `There is no active web resource${key ? ` "${key}"` : ""}.`);

@@ -1,6 +1,6 @@
 import type { Tx } from "../catalog/database.ts";
 import { Refusal } from "../catalog/refusal.ts";
-import { listResources, type Resource } from "../catalog/resources.ts";
+import { activeResources, type Resource } from "../catalog/resources.ts";
 import {
   backendSettings,
   type BackendSettings,
@@ -26,9 +26,8 @@ export function machineOf({ base_url }: BackendSettings): string {
 
 /** The default first, then by key. */
 export async function backendsOf(tx: Tx): Promise<Backend[]> {
-  return (await listResources(tx))
-    .filter(({ type, archived }) => type === openaiCompatible.type && !archived)
-    .map((resource) => ({ resource, settings: backendSettings.parse(resource.settings) }));
+  const resources = await activeResources(tx, openaiCompatible.type);
+  return resources.map((resource) => ({ resource, settings: backendSettings.parse(resource.settings) }));
 }
 
 export function serving(backends: Backend[], role: ModelRole): Serving | undefined {

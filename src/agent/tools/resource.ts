@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { storable } from "../../catalog/database.ts";
-import { listResources } from "../../catalog/resources.ts";
+import { activeResources } from "../../catalog/resources.ts";
 import { fetchRequest } from "../../intake/fetching.ts";
 import { keep } from "../../intake/keeping.ts";
 import { snapshotUrl } from "../../intake/snapshots.ts";
@@ -23,8 +23,7 @@ const args = z.strictObject({
 
 type Args = z.infer<typeof args>;
 
-const activeFor = async ({ intake, grant }: Caller) =>
-  (await intake.catalog.asTenant(grant.tenantId, listResources)).filter(({ archived }) => !archived);
+const activeFor = ({ intake, grant }: Caller) => intake.catalog.asTenant(grant.tenantId, activeResources);
 
 /** The connection of the resource that is named, or else of the first that has the capability. */
 async function ableTo(caller: Caller, capability: keyof Connection, { key, do: action }: Args) {
