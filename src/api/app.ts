@@ -2,6 +2,7 @@ import express, { type Express, type Request, type RequestHandler, type Response
 import { notFound, Refusal, validated } from "../catalog/refusal.ts";
 import { findSession } from "../catalog/sessions.ts";
 import { findGrant, type Grant, requireScopes, type Scope } from "../catalog/tokens.ts";
+import { bearerToken } from "./bearer.ts";
 import { readJson, timeBodies } from "./bodies.ts";
 import { cookieOf } from "./cookies.ts";
 import { errorHandler } from "./errors.ts";
@@ -77,7 +78,7 @@ async function authorize(services: Services, request: Request, scope: Scope): Pr
 }
 
 async function grantOf({ catalog }: Services, request: Request): Promise<Grant> {
-  const token = /^Bearer +(.+)$/i.exec(request.get("authorization") ?? "")?.[1];
+  const token = bearerToken(request);
   if (token) return (await findGrant(catalog, token)) ?? unauthorized("unknown_token", "The token is not known.");
   const cookie = cookieOf(request);
   if (cookie) return (await findSession(catalog, cookie)) ?? unauthorized("signed_out", "Sign in again.");

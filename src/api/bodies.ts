@@ -6,7 +6,7 @@ import { Refusal } from "../catalog/refusal.ts";
 import { sendRefusal } from "./errors.ts";
 
 /** Room for a one-megabyte note whose every character is escaped. */
-const MAX_JSON_BYTES = 8 * 1024 * 1024;
+export const MAX_JSON_BYTES = 8 * 1024 * 1024;
 
 // Any content type is taken, as `curl -d` sends its own.
 const json: RequestHandler = express.json({ limit: MAX_JSON_BYTES, type: () => true });

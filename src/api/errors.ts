@@ -16,7 +16,7 @@ const STATUS: Record<RefusalKind, number> = {
   away: 503,
 };
 
-const INTERNAL = { code: "internal", message: "Something went wrong. The service's log has the details." };
+export const INTERNAL = { code: "internal", message: "Something went wrong. The service's log has the details." };
 
 /** A cookie that has run out is not among them: one page of thumbnails would use up the limit. */
 const FAILED_SIGN_INS = ["unknown_token", "unknown_code"];

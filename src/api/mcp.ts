@@ -6,13 +6,12 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprot
 import type { Request, RequestHandler } from "express";
 import { callTool, parametersOf, toolsFor } from "../agent/tools/index.ts";
 import type { Tool } from "../agent/tools/tool.ts";
-import { MB } from "../analyzers/limits.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import { findGrant, type Grant } from "../catalog/tokens.ts";
+import { bearerToken } from "./bearer.ts";
+import { MAX_JSON_BYTES } from "./bodies.ts";
+import { INTERNAL } from "./errors.ts";
 import type { Services } from "./services.ts";
-
-/** Room for a one-megabyte note whose every character is escaped. */
-const MAX_BODY_BYTES = 8 * MB;
 
 const INSTRUCTIONS = `xixo is a person's catalog of files, mail, pages and notes. Each item is a feed.
 Find feeds with search, and read one with feed. For a total or a count over a table, use feed's "compute": it covers every row.
@@ -31,7 +30,7 @@ export function mcpHandler(services: Services): RequestHandler {
     const server = serverFor(services, grant);
     const transport = new StreamableHTTPServerTransport({
       enableJsonResponse: true,
-      maxRequestBodySize: MAX_BODY_BYTES,
+      maxRequestBodySize: MAX_JSON_BYTES,
     });
     // This also aborts the signal of a call that is still running.
     response.on("close", () => void server.close());
@@ -50,7 +49,7 @@ function requireOwnOrigin({ headers: { origin, host } }: Request): void {
 }
 
 async function bearerOf({ catalog }: Services, request: Request): Promise<Grant> {
-  const token = /^Bearer +(.+)$/i.exec(request.get("authorization") ?? "")?.[1];
+  const token = bearerToken(request);
   const grant = token && (await findGrant(catalog, token));
   if (grant) return grant;
   const code = token ? "unknown_token" : "no_token";
@@ -79,7 +78,7 @@ function serverFor(services: Services, grant: Grant) {
     const calling = callTool({ intake: services, grant, signal }, params.name, params.arguments ?? {});
     const { ok, text } = await calling.catch((error: unknown) => {
       if (!signal.aborted) services.logger.error({ err: error, tool: params.name }, "a tool failed");
-      return { ok: false, text: JSON.stringify({ error: "Something went wrong. The service's log has the details." }) };
+      return { ok: false, text: JSON.stringify({ error: INTERNAL.message }) };
     });
     return { content: [{ type: "text", text }], isError: !ok };
   });
