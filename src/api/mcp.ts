@@ -8,6 +8,7 @@ import { callTool, parametersOf, toolsFor } from "../agent/tools/index.ts";
 import type { Tool } from "../agent/tools/tool.ts";
 import { Refusal } from "../catalog/refusal.ts";
 import { findGrant, type Grant } from "../catalog/tokens.ts";
+import { hostOf } from "../net/network.ts";
 import { bearerToken } from "./bearer.ts";
 import { MAX_JSON_BYTES } from "./bodies.ts";
 import { INTERNAL } from "./errors.ts";
@@ -43,7 +44,7 @@ export function mcpHandler(services: Services): RequestHandler {
 function requireOwnOrigin({ headers: { origin, host } }: Request): void {
   if (origin === undefined) return;
   const url = URL.parse(origin);
-  const name = url?.hostname.replace(/^\[|\]$/g, "") ?? "";
+  const name = url ? hostOf(url) : "";
   if (url && url.host === host && (url.protocol === "https:" || name === "localhost" || isIP(name))) return;
   throw new Refusal("forbidden", "foreign_origin", "A web page of another origin may not call /mcp.");
 }

@@ -5,7 +5,7 @@ import { MIMEType } from "node:util";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { parse as parseDisposition } from "content-disposition";
 import { isSuccess, isWorded, NotRetrieved, unsuccessful, within } from "./failures.ts";
-import { httpUrl, type Network, READ_MS, RefusedAddress } from "./network.ts";
+import { httpUrl, MAX_REDIRECTS, type Network, READ_MS, REDIRECTS, RefusedAddress } from "./network.ts";
 import { get, type Reply } from "./response.ts";
 
 export interface Download {
@@ -25,8 +25,6 @@ interface DownloadLimits {
   readMs?: number;
 }
 
-const MAX_REDIRECTS = 4;
-const REDIRECTS = [301, 302, 303, 307, 308];
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
   ["x-gzip", createUnzip],

@@ -24,11 +24,14 @@ export type Network = ReturnType<typeof createNetwork>;
 
 export const CONNECT_MS = 5000;
 export const READ_MS = 30_000;
+export const REDIRECTS = [301, 302, 303, 307, 308];
+export const MAX_REDIRECTS = 4;
 
 /** Unlike `URL.origin`, this holds for every scheme. */
 const originOf = ({ protocol, host }: URL) => `${protocol}//${host.toLowerCase()}`;
 
-const hostOf = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, "");
+/** Without the brackets of an IPv6 address. */
+export const hostOf = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, "");
 
 /** Parses a URL, and refuses it unless it is http or https. */
 export function httpUrl(given: string, base?: string): URL {

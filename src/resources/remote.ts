@@ -33,7 +33,5 @@ export function failureAt(server: string, error: unknown, status?: number | stri
   return new Unreachable(refused ? `${server} refused the credentials (${status}).` : `${server} answered ${status}.`);
 }
 
-/** The problem of a walk that had to leave these out. */
-export function leftOut([first, ...others]: string[]): string | undefined {
-  return first && `Could not read ${first}${others.length > 0 ? ` and ${others.length} more` : ""}.`;
-}
+export const basicAuth = (username: string, password: string) =>
+  `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;

@@ -1,4 +1,5 @@
 // What a resource that holds things offers: a source can be listed and read, and a store can be written to as well.
+import { createHash } from "node:crypto";
 import type { Readable } from "node:stream";
 
 /** It is probably still there, so this is worth trying again. The message says what is wrong and holds no secret. */
@@ -60,3 +61,11 @@ export interface Store extends Source {
   write(path: string, file: string, options: { replace: boolean }): Promise<string | undefined>;
   remove(path: string): Promise<void>;
 }
+
+/** The problem of a walk that had to leave these out. */
+export function leftOut([first, ...others]: string[]): string | undefined {
+  return first && `Could not read ${first}${others.length > 0 ? ` and ${others.length} more` : ""}.`;
+}
+
+/** A write's draft is named for its target, so that one that is tried again after a crash replaces the last one's. */
+export const draftNameFor = (path: string) => `.xixo-${createHash("sha256").update(path).digest("hex").slice(0, 16)}`;

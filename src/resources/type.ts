@@ -61,6 +61,9 @@ export const address = (description: string, protocol = /^https?$/) =>
     )
     .meta({ description, address: true });
 
+/** The setting by which a store takes uploads. */
+export const writable = z.boolean().default(false).describe("Whether uploads may be stored in it.");
+
 /** The names of a type's settings that were declared with `secret` or with `address`. */
 export function settingsMarked({ settings }: Pick<ResourceType, "settings">, mark: "secret" | "address"): string[] {
   const { properties = {} } = z.toJSONSchema(settings, { io: "input" });

@@ -2,7 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../catalog/refusal.ts";
-import { resourceType } from "../type.ts";
+import { resourceType, writable } from "../type.ts";
 import { folderAt, isWithin } from "./folder.ts";
 import { writerFor } from "./writing.ts";
 
@@ -13,7 +13,7 @@ export const filesystem = resourceType({
   summary: "A folder on the machine that xixo runs on.",
   settings: z.strictObject({
     root: z.string().min(1).describe("The folder's full path."),
-    writable: z.boolean().default(false).describe("Whether uploads may be stored in it."),
+    writable,
     watch: z.boolean().default(true).describe("Whether a change in it starts a sync."),
   }),
 
@@ -32,8 +32,13 @@ export const filesystem = resourceType({
   },
 
   // The root of one of xixo's own stores is relative to the data folder, which can therefore be moved.
-  connect({ root, writable }, { key, dataDir }) {
+  connect(settings, { key, dataDir }) {
+    const { root } = settings;
     const folder = folderAt({ key, root: resolve(dataDir, root), own: !isAbsolute(root), dataDir });
-    return { check: folder.check, source: folder, store: writable ? { ...folder, ...writerFor(folder) } : undefined };
+    return {
+      check: folder.check,
+      source: folder,
+      store: settings.writable ? { ...folder, ...writerFor(folder) } : undefined,
+    };
   },
 });

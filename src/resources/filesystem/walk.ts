@@ -3,7 +3,7 @@ import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isClutter } from "../clutter.ts";
-import type { Page, Walked } from "../source.ts";
+import { leftOut, type Page, type Walked } from "../source.ts";
 
 interface Walk {
   root: string;
@@ -109,6 +109,5 @@ export async function* walk({
   }
   yield await pageOf(waiting);
 
-  const others = unreadable.length > 1 ? ` and ${unreadable.length - 1} more` : "";
-  return { complete: true, since: [...mounts], problem: unreadable[0] && `Could not read ${unreadable[0]}${others}.` };
+  return { complete: true, since: [...mounts], problem: leftOut(unreadable) };
 }

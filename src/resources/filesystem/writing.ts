@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
 import { copyFile, link, lstat, mkdir, open, realpath, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Store } from "../source.ts";
+import { draftNameFor, type Store } from "../source.ts";
 import type { Folder } from "./folder.ts";
 
 const IN_THE_WAY = ["EEXIST", "EISDIR", "ENOTDIR", "ENAMETOOLONG", "EINVAL", "EILSEQ"];
@@ -20,8 +19,7 @@ export function writerFor(folder: Folder): Pick<Store, "write" | "remove"> {
     const target = folder.localPath(path);
     if (!replace && (await lstat(target).catch(() => undefined))) return undefined;
     if (!folder.own && !folder.isOpenToUs(await nearestReal(dirname(target)))) return undefined;
-    // Named for its target, so that a write that is tried again after a crash clears the last one's draft.
-    const draft = join(dirname(target), `.xixo-${createHash("sha256").update(path).digest("hex").slice(0, 16)}`);
+    const draft = join(dirname(target), draftNameFor(path));
     const firstNew = await mkdir(dirname(target), { recursive: true });
     try {
       await rm(draft, { force: true });

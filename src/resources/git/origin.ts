@@ -2,9 +2,9 @@
 import type { LookupAddress } from "node:dns";
 import { devNull } from "node:os";
 import { promisify } from "node:util";
-import type { Network } from "../../net/network.ts";
+import { MAX_REDIRECTS, type Network } from "../../net/network.ts";
 import { git, gitCanPin, type GitConfig } from "../../programs/git.ts";
-import { failureAt, limited, SILENCE_MS } from "../remote.ts";
+import { basicAuth, failureAt, limited, SILENCE_MS } from "../remote.ts";
 import { Unreachable } from "../source.ts";
 
 interface Origin {
@@ -23,7 +23,6 @@ export interface Tip {
 }
 
 const ADVERTISEMENT = "/info/refs?service=git-upload-pack";
-const MAX_REDIRECTS = 4;
 
 /** Follows redirects to the repository. The token goes only to the origin that it was given for. */
 async function locate({ url, username, token }: Origin, network: Network, signal: AbortSignal) {
@@ -31,8 +30,7 @@ async function locate({ url, username, token }: Origin, network: Network, signal
   let next = origin + pathname.replace(/\/+$/, "") + ADVERTISEMENT;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const at = await network.check(next);
-    const authorization =
-      at.origin === origin && token && `Basic ${Buffer.from(`${username}:${token}`).toString("base64")}`;
+    const authorization = at.origin === origin && token && basicAuth(username, token);
     const headers = { "git-protocol": "version=2", "user-agent": "git/xixo", ...(authorization && { authorization }) };
     const response = await network.fetch(at, { headers, redirect: "manual", signal });
     await response.body?.cancel();

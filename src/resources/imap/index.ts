@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { leftOut } from "../remote.ts";
+import { leftOut } from "../source.ts";
 import { address, resourceType, secret } from "../type.ts";
 import { mailboxesOf } from "./mailboxes.ts";
 import { messagesIn } from "./messages.ts";

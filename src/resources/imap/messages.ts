@@ -1,8 +1,7 @@
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import type { ImapFlow } from "imapflow";
-import { leftOut } from "../remote.ts";
-import { type Entry, type Source, Unreachable } from "../source.ts";
+import { type Entry, leftOut, type Source, Unreachable } from "../source.ts";
 import { examine, isIncluded, mailboxesOf } from "./mailboxes.ts";
 import type { Session } from "./session.ts";
 

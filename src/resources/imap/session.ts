@@ -1,6 +1,6 @@
 import type { ImapFlow } from "imapflow";
 import PQueue from "p-queue";
-import { CONNECT_MS, type Network, READ_MS } from "../../net/network.ts";
+import { CONNECT_MS, hostOf, type Network, READ_MS } from "../../net/network.ts";
 import { failureAt, limited, SILENCE_MS } from "../remote.ts";
 import { Unreachable } from "../source.ts";
 
@@ -37,7 +37,7 @@ export function sessionWith(account: Account, network: Network) {
     signal.throwIfAborted();
     const secure = url.protocol === "imaps:";
     const opening = new ImapFlow({
-      ...{ host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port) || (secure ? 993 : 143), secure },
+      ...{ host: hostOf(url), port: Number(url.port) || (secure ? 993 : 143), secure },
       ...(!secure && !account.allow_plaintext && { doSTARTTLS: true }),
       // These options reach the socket whether or not it starts with TLS.
       tls: { lookup, ca: account.certificate },

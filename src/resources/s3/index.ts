@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { resourceType } from "../type.ts";
+import { resourceType, writable } from "../type.ts";
 import { bucketAt } from "./bucket.ts";
 import { bucketSettings } from "./client.ts";
 
@@ -7,7 +6,7 @@ export const s3 = resourceType({
   type: "s3",
   summary: "A bucket at Amazon S3, or on a server that speaks its protocol, such as MinIO, Garage or Ceph.",
   settings: bucketSettings.extend({
-    writable: z.boolean().default(false).describe("Whether uploads may be stored in it."),
+    writable,
   }),
 
   connect(settings, { network }) {

@@ -1,5 +1,5 @@
 // A fetch with limits, to give to a service's client library.
-import { codeOf, type Network, RefusedAddress } from "../../net/network.ts";
+import { codeOf, MAX_REDIRECTS, type Network, REDIRECTS, RefusedAddress } from "../../net/network.ts";
 import { Unreachable } from "../source.ts";
 
 export interface Limits {
@@ -15,8 +15,6 @@ export interface Limits {
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 const USER_AGENT = "xixo (a self-hosted catalog)";
-const REDIRECTS = [301, 302, 303, 307, 308];
-const MAX_REDIRECTS = 4;
 
 export function limited(network: Network, { signal, seconds = 60, megabytes = 20, roams = false }: Limits): Fetch {
   return async (url, init) => {

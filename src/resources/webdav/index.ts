@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Source } from "../source.ts";
-import { address, resourceType, secret } from "../type.ts";
+import { address, resourceType, secret, writable } from "../type.ts";
 import { shareAt } from "./share.ts";
 import { walk } from "./walk.ts";
 import { writerFor } from "./writing.ts";
@@ -12,7 +12,7 @@ export const webdav = resourceType({
     url: address("The folder's address, such as https://cloud.example.org/remote.php/dav/files/ines/Documents."),
     username: z.string().trim().min(1).optional().describe("The user's name."),
     password: secret("The user's password, or an app password.").optional(),
-    writable: z.boolean().default(false).describe("Whether uploads may be stored in it."),
+    writable,
   }),
 
   connect(settings, { network }) {

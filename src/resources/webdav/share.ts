@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import type { FileStat, WebDAVClient, WebDAVClientError } from "webdav";
 import { codeOf, type Network } from "../../net/network.ts";
 import { checkedAgents } from "../agents.ts";
-import { failureAt, limited, staysInside } from "../remote.ts";
+import { basicAuth, failureAt, limited, staysInside } from "../remote.ts";
 import { Unreachable } from "../source.ts";
 
 export type Share = ReturnType<typeof shareAt>;
@@ -18,7 +18,7 @@ export function shareAt(settings: { url: string; username?: string; password?: s
     const { createClient } = await import("webdav");
     const { username, password = "" } = settings;
     // The library would send these as Latin-1, where servers expect UTF-8.
-    const headers = username && { Authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` };
+    const headers = username && { Authorization: basicAuth(username, password) };
     return createClient(origin + pathname, { ...checkedAgents(network), ...(headers && { headers }) });
   }
 

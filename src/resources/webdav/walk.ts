@@ -1,5 +1,5 @@
-import { isWorthListing, leftOut, limited } from "../remote.ts";
-import type { Entry, Page, Walked } from "../source.ts";
+import { isWorthListing, limited } from "../remote.ts";
+import { type Entry, leftOut, type Page, type Walked } from "../source.ts";
 import { type Share, versionOf } from "./share.ts";
 
 const PAGE = 500;

@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { posix } from "node:path";
 import type { RequestOptionsCustom } from "webdav";
 import { limited, staysInside } from "../remote.ts";
-import type { Store } from "../source.ts";
+import { draftNameFor, type Store } from "../source.ts";
 import type { Share } from "./share.ts";
 
 /** The name is taken, or the server does not allow it, as Nextcloud does not allow .htaccess. */
@@ -42,8 +41,7 @@ export function writerFor(share: Share): Pick<Store, "write" | "remove"> {
     const there = await share.stat(path);
     if (there && (!replace || there.type !== "file")) return undefined;
 
-    // Named for its target, so that a write that is tried again after a crash replaces the last one's draft.
-    const draft = posix.join(folder, `.xixo-${createHash("sha256").update(path).digest("hex").slice(0, 16)}`);
+    const draft = posix.join(folder, draftNameFor(path));
     let moved = false;
     try {
       await put(draft, file);
