@@ -26,7 +26,7 @@ import { leadsFrom, passagesByWords } from "../search/evidence.ts";
 import { fuse } from "../search/fusion.ts";
 import { indexFeed } from "../search/indexing.ts";
 import { passagesByMeaning } from "../search/meaning.ts";
-import type { ErrandFinder, Standing } from "./errand.ts";
+import { type ErrandFinder, saveConversation, type Standing } from "./errand.ts";
 import { type Services, whileOpen } from "./services.ts";
 
 export const ANSWER = "answer";
@@ -61,8 +61,7 @@ export const nextAnswerTurn: ErrandFinder = async (services, standing) => {
     fail,
     async run(model) {
       const talk = await inquiryOf(services, standing, asked, backend);
-      const save = () =>
-        whileOpen(services, ref, (tx) => updateAnalysis(tx, analysis.id, { conversation: toJson(talk) }));
+      const save = () => saveConversation(services, ref, talk);
       // A slow machine's call may run past the time for an ask. What it has asked for by then is not thrown away.
       if (((await whileOpen(services, ref, (tx) => timeLeft(tx, analysis.id))) ?? 1) <= 0) talk.turnsLeft = 1;
 

@@ -13,7 +13,7 @@ import { FEED_GRANT } from "../catalog/tokens.ts";
 import { USUAL_TURNS } from "../intake/addresses.ts";
 import { answererOf, NO_ANSWERER } from "../models/backends.ts";
 import { indexFeed } from "../search/indexing.ts";
-import type { ErrandFinder, Standing } from "./errand.ts";
+import { type ErrandFinder, saveConversation, type Standing } from "./errand.ts";
 import { whileOpen } from "./services.ts";
 
 export const AGENT = "agent";
@@ -49,8 +49,7 @@ export const nextTurn: ErrandFinder = async (services, standing) => {
         grant: { tenantId: ref.tenantId, scopes: FEED_GRANT },
         signal: cancellationSignal(),
       };
-      const save = () =>
-        whileOpen(services, ref, (tx) => updateAnalysis(tx, analysis.id, { conversation: toJson(talk) }));
+      const save = () => saveConversation(services, ref, talk);
       const result = await takeTurn(model, caller, talk, save);
       if (result) await whileOpen(services, ref, (tx) => answer(tx, result));
     },

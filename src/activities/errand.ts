@@ -1,11 +1,12 @@
-import type { Analysis } from "../catalog/analyses.ts";
-import type { Tx } from "../catalog/database.ts";
+import type { Conversation } from "../agent/turn.ts";
+import { type Analysis, updateAnalysis } from "../catalog/analyses.ts";
+import { toJson, type Tx } from "../catalog/database.ts";
 import type { Feed } from "../catalog/feeds.ts";
 import type { StepError } from "../catalog/tables.ts";
 import type { Backend, Serving } from "../models/backends.ts";
 import type { Model } from "../models/model.ts";
 import type { StepRef } from "./runner.ts";
-import type { Services } from "./services.ts";
+import { type Services, whileOpen } from "./services.ts";
 
 /** Something that an analysis still has to ask a model. */
 export interface Errand {
@@ -31,3 +32,6 @@ export interface Standing {
 
 /** Looks for an analysis's next errand of one kind. */
 export type ErrandFinder = (services: Services, standing: Standing) => Promise<Errand | undefined>;
+
+export const saveConversation = (services: Services, ref: StepRef, talk: Conversation) =>
+  whileOpen(services, ref, (tx) => updateAnalysis(tx, ref.analysisId, { conversation: toJson(talk) }));

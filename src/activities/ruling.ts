@@ -1,6 +1,7 @@
 // What one rule does to one feed, in an analysis or in a run. The caller holds the feed's lock and the rules.
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
+import { patternsFor } from "../analyzers/content-types.ts";
 import { toJson, type Tx } from "../catalog/database.ts";
 import { queueDelivery } from "../catalog/deliveries.ts";
 import { inferEdges } from "../catalog/edges.ts";
@@ -15,7 +16,7 @@ import { parseQuery, toTsquery } from "../search/query.ts";
 export async function meets(tx: Tx, feed: RuleSubject, rule: Rule, rules: Rule[]): Promise<boolean> {
   const { mime, kind, tag, path, text } = rule.conditions;
   const unseen = rules.slice(rules.indexOf(rule)).map(ruleStep);
-  if (mime && ![feed.mime, feed.mime.replace(/\/.*/, "/*"), "*/*"].includes(mime)) return false;
+  if (mime && !patternsFor(feed.mime).includes(mime)) return false;
   if (kind && tagKey(kind) !== tagKey(feed.kind ?? "")) return false;
   if (tag && !feed.edges.some((edge) => edge.tag === tag && !unseen.includes(edge.step))) return false;
   if (path && !pathMeets(feed.path ?? feed.key, path)) return false;

@@ -61,6 +61,9 @@ export function contentTypeOf(path: string, declared = ""): string {
   return own ?? types.getType(extname(path)) ?? types.getType(types.getExtension(declared) ?? "") ?? UNKNOWN_TYPE;
 }
 
+/** The patterns that take in a content type: itself, its family and all. */
+export const patternsFor = (type: string): string[] => [type, type.replace(/\/.*/, "/*"), "*/*"];
+
 export const extensionFor = (type: string): string => types.getExtension(type) ?? "bin";
 
 /** The type to read a file as: the one that its name gave, unless its bytes plainly say otherwise. */

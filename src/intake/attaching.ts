@@ -18,6 +18,7 @@ import { type BackendSettings, openaiCompatible } from "../resources/openai-comp
 import { type ResourceType, settingsMarked } from "../resources/type.ts";
 import { checkResource } from "./health.ts";
 import type { Intake } from "./services.ts";
+import { requireSource } from "./syncing.ts";
 
 type Settings = Record<string, unknown>;
 
@@ -108,10 +109,8 @@ async function admit(intake: Intake, grant: Grant, type: ResourceType, given: Se
   return type.admit?.(settings, { isAdmin: grant.scopes.includes("xixo:admin"), ownFolders }) ?? settings;
 }
 
-function requireFitting({ resources }: Intake, resource: Resource): Resource {
-  if (resource.sync_seconds && !resource.archived && !resources.connect(resource).source) {
-    throw new Refusal("invalid", "cannot_sync", `A resource of type ${resource.type} holds nothing to sync.`);
-  }
+function requireFitting(intake: Intake, resource: Resource): Resource {
+  if (resource.sync_seconds && !resource.archived) requireSource(intake, resource);
   const unfit = (what: string) => new Refusal("invalid", "cannot_be_default", `Only ${what} can be that default.`);
   if (resource.default_storage && !takesUploads(resource)) throw unfit("a writable store");
   if (resource.default_backend && resource.type !== openaiCompatible.type) throw unfit("a model backend");

@@ -1,3 +1,4 @@
+import { patternsFor } from "../analyzers/content-types.ts";
 import { type Analysis, getAnalysis, isLastWord } from "../catalog/analyses.ts";
 import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
@@ -25,7 +26,7 @@ const MAX_REASON = 500;
 
 /** The stores that would take a file: the default storage first, then by key. */
 export async function candidatesFor(tx: Tx, { mime, size }: { mime: string; size: number }): Promise<Resource[]> {
-  const patterns = [mime, mime.replace(/\/.*/, "/*"), "*/*"];
+  const patterns = patternsFor(mime);
   return (await activeResources(tx)).filter(
     (resource) =>
       takesUploads(resource) &&

@@ -24,10 +24,15 @@ export async function syncResource(intake: Intake, tenantId: number, key: string
   return run.id;
 }
 
-export async function sourceNamed({ resources }: Intake, tx: Tx, key: string): Promise<Resource> {
+export async function sourceNamed(intake: Intake, tx: Tx, key: string): Promise<Resource> {
   const resource = await resourceNamed(tx, key);
   if (resource.archived) throw new Refusal("invalid", "archived", `The resource "${key}" is archived.`);
-  if (resources.connect(resource).source) return resource;
+  requireSource(intake, resource);
+  return resource;
+}
+
+export function requireSource({ resources }: Intake, resource: Resource): void {
+  if (resources.connect(resource).source) return;
   throw new Refusal("invalid", "cannot_sync", `A resource of type ${resource.type} holds nothing to sync.`);
 }
 
