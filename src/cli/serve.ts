@@ -25,7 +25,7 @@ import type { Settings } from "./settings.ts";
 import { startWorker } from "./worker.ts";
 
 /** Runs the API and, unless told not to, a worker, with the servers that they need. */
-export const serve = (settings: Settings, { worker = true } = {}) =>
+export const serve = (settings: Settings, { worker }: { worker: boolean }) =>
   runUntilSignalled(settings, (lifetime, _, logger) => startService(settings, worker, lifetime, logger));
 
 /** Runs a worker for a service, on its host or another. */

@@ -7,12 +7,13 @@ import { CannotStart, recordedProcess, recordProcess } from "./processes.ts";
 
 export const KEY_FILE = "secret.key";
 export const TOKEN_FILE = "token";
+export const PID_FILE = "xixo.pid";
 /** A restore's working folder, which is there until it has finished. */
 export const RESTORING = "restoring";
 
 /** Creates the data folder and keeps a second xixo out of it. Returns the function that lets go. */
 export async function claimDataFolder(folder: string): Promise<() => Promise<void>> {
-  const pidFile = join(folder, "xixo.pid");
+  const pidFile = join(folder, PID_FILE);
   const holder = await recordedProcess(pidFile);
   if (holder !== undefined) {
     throw new CannotStart(`xixo is already running on ${folder}, as process ${holder}. Stop it, or set XIXO_DATA_DIR.`);

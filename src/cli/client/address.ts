@@ -4,6 +4,7 @@ import { isIPv6 } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
+import { PID_FILE, TOKEN_FILE } from "../../embedded/data-folder.ts";
 import { recordedProcess } from "../../embedded/processes.ts";
 import { Failure } from "./exit.ts";
 import { warn } from "./terminal.ts";
@@ -19,7 +20,7 @@ export const USUAL_DATA_FOLDER = envPaths("xixo", { suffix: "" }).data;
 export const dataFolder = () => resolve(process.env.XIXO_DATA_DIR || USUAL_DATA_FOLDER);
 
 /** The process that holds the data folder, if one does. */
-export const servingProcess = () => recordedProcess(join(dataFolder(), "xixo.pid"));
+export const servingProcess = () => recordedProcess(join(dataFolder(), PID_FILE));
 
 export function ownUrl({ HOST, PORT }: { HOST: string; PORT: number }): string {
   const host = ["0.0.0.0", "::"].includes(HOST) ? "127.0.0.1" : HOST;
@@ -61,7 +62,7 @@ export async function findAddress(given: Partial<Address>): Promise<Address> {
         "To reach another, set XIXO_DATA_DIR, or XIXO_URL and XIXO_TOKEN.",
     );
   }
-  const token = given.token?.trim() || (url === local ? await kept("token") : "");
+  const token = given.token?.trim() || (url === local ? await kept(TOKEN_FILE) : "");
   if (!token) throw new Failure("token", `Give a token for ${url}, in XIXO_TOKEN or with --token.`);
   if (/[^ -~]/.test(token)) throw new Failure("token", "The token holds a character that no token has.");
   return { url, token };

@@ -40,12 +40,11 @@ function hitLines({ feed_id, title, page, label, snippet, marks }: Hit): Line[] 
   return [[bold(title), dim(`  ${where}`)], ...(snippet ? [["  ", ...withMarks(snippet, marks)]] : [])];
 }
 
-/** Marks come in order, and overlap where two words of the query match one of the text. */
+/** Marks come in order, and do not overlap. */
 function withMarks(snippet: string, marks: number[][]): Piece[] {
   let at = 0;
   const pieces = marks.flatMap(([start = 0, end = 0]) => {
-    if (end <= at) return [];
-    const [before, match] = [snippet.slice(at, start), snippet.slice(Math.max(at, start), end)];
+    const [before, match] = [snippet.slice(at, start), snippet.slice(start, end)];
     at = end;
     return [before, marked(match)];
   });
