@@ -1,6 +1,6 @@
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
-import type { components, paths } from "#api";
+import type { components, operations, paths } from "#api";
 
 export type Schemas = components["schemas"];
 export type Feed = Schemas["Feed"];
@@ -13,6 +13,10 @@ export type Reply<Path extends keyof paths> = paths[Path] extends {
 }
   ? Body
   : never;
+
+/** The body that an operation takes. */
+export type Sent<Name extends keyof operations> =
+  NonNullable<operations[Name]["requestBody"]> extends { content: { "application/json": infer Body } } ? Body : never;
 
 /** The service said no, or with the status 0, nothing at all. */
 export class Refused extends Error {

@@ -13,8 +13,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
-import type { operations } from "#api";
-import { type Analysis, byId, client, contentUrl, type Feed } from "../api/client.ts";
+import { type Analysis, byId, client, contentUrl, type Feed, type Sent } from "../api/client.ts";
 import { referenceOf } from "../api/feeds.ts";
 import { say } from "../api/queries.ts";
 import { ActionButton, type Closable, Confirm, Dialog, Overflow } from "../parts/actions.tsx";
@@ -24,9 +23,7 @@ import { Aside } from "../parts/states.tsx";
 import { bytes, day, line } from "../parts/wording.ts";
 import classes from "./item.module.css";
 
-type Forced = NonNullable<
-  NonNullable<operations["analyzeFeed"]["requestBody"]>["content"]["application/json"]["force"]
->;
+type Forced = NonNullable<Sent<"analyzeFeed">["force"]>;
 
 /** These record what was done with a file, and are not readings of it. */
 const UNFORCED = ["placement", "agent", "rules", "answer", "drew_on", "conversation"];

@@ -1,15 +1,26 @@
 // The ways in which a person changes something: a button, a form, and a form in a dialog.
 import { ActionIcon, Button, type ButtonProps, Group, Menu, Modal, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../api/queries.ts";
+import { type Draw, useDialog } from "./dialogs.tsx";
 import classes from "./parts.module.css";
 import { Problem } from "./states.tsx";
 
 export function ActionButton({ action, ...props }: ButtonProps & { action: () => Promise<unknown> }) {
   const { mutate, isPending } = useAction(action);
   return <Button variant="default" size="xs" {...props} loading={isPending} onClick={() => mutate()} />;
+}
+
+/** Opens the dialog that adds to a list. */
+export function AddButton({ dialog, children }: { dialog: Draw; children: string }) {
+  const open = useDialog();
+  return (
+    <Button leftSection={<Plus />} onClick={() => open(dialog)}>
+      {children}
+    </Button>
+  );
 }
 
 export const Overflow = ({ of, children }: { of: string; children: ReactNode }) => (

@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { useLocation } from "react-router";
 
-type Draw = (onClose: () => void) => ReactNode;
+export type Draw = (onClose: () => void) => ReactNode;
 
 const Opener = createContext<(draw: Draw) => void>(() => undefined);
 

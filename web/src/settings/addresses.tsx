@@ -1,10 +1,10 @@
-import { Badge, Button, Menu, Spoiler } from "@mantine/core";
-import { History, Pause, Pencil, Play, Plus, SquareSlash, Trash2 } from "lucide-react";
+import { Badge, Menu, Spoiler } from "@mantine/core";
+import { History, Pause, Pencil, Play, SquareSlash, Trash2 } from "lucide-react";
 import { Link } from "react-router";
 import { api, byId, client, type Schemas } from "../api/client.ts";
 import { feedPage, useFeed } from "../api/feeds.ts";
 import { useAction } from "../api/queries.ts";
-import { ActionButton, Confirm, Overflow } from "../parts/actions.tsx";
+import { ActionButton, AddButton, Confirm, Overflow } from "../parts/actions.tsx";
 import { useDialog } from "../parts/dialogs.tsx";
 import { Row, Rows, Section } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -16,13 +16,8 @@ import { AddressForm } from "./address-form.tsx";
 type Address = Schemas["Address"];
 
 export function Addresses() {
-  const open = useDialog();
   const query = api.useQuery("get", "/addresses", {}, { meta: { follows: "any" } });
-  const make = (
-    <Button leftSection={<Plus />} onClick={() => open((close) => <AddressForm onClose={close} />)}>
-      New address
-    </Button>
-  );
+  const make = <AddButton dialog={(close) => <AddressForm onClose={close} />}>New address</AddButton>;
   return (
     <Section
       title="Addresses"

@@ -1,8 +1,7 @@
 import { Checkbox, Modal, NavLink, NumberInput, SimpleGrid, TagsInput, TextInput, ThemeIcon } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useState } from "react";
-import type { operations } from "#api";
-import { api, client, dataOf, type Reply, type Resource } from "../api/client.ts";
+import { api, client, dataOf, type Reply, type Resource, type Sent } from "../api/client.ts";
 import { BACKEND } from "../api/feeds.ts";
 import { queries, say } from "../api/queries.ts";
 import { type Closable, Dialog } from "../parts/actions.tsx";
@@ -12,7 +11,7 @@ import { type Declaration, Field } from "./fields.tsx";
 import { lookOf } from "./resource-types.ts";
 
 type ResourceType = Reply<"/resource-types">["types"][number];
-type TypeName = NonNullable<operations["attachResource"]["requestBody"]>["content"]["application/json"]["type"];
+type TypeName = Sent<"attachResource">["type"];
 
 const SYNC_INTERVALS = [300, 900, 3600, 6 * 3600, 24 * 3600, 7 * 24 * 3600];
 const MB = 1_000_000;

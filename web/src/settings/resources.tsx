@@ -1,10 +1,10 @@
-import { Badge, Button, Menu, Text } from "@mantine/core";
-import { Archive, ArchiveRestore, Cpu, LayoutGrid, Pencil, Plus, RefreshCw, Star } from "lucide-react";
+import { Badge, Menu, Text } from "@mantine/core";
+import { Archive, ArchiveRestore, Cpu, LayoutGrid, Pencil, RefreshCw, Star } from "lucide-react";
 import { Link } from "react-router";
 import { client, dataOf, type Resource } from "../api/client.ts";
 import { BACKEND, useResources } from "../api/feeds.ts";
 import { say, useAction } from "../api/queries.ts";
-import { ActionButton, Overflow } from "../parts/actions.tsx";
+import { ActionButton, AddButton, Overflow } from "../parts/actions.tsx";
 import { useDialog } from "../parts/dialogs.tsx";
 import { Row, Rows, Section } from "../parts/layout.tsx";
 import { Aside, Empty, Loaded } from "../parts/states.tsx";
@@ -12,14 +12,9 @@ import { duration, line, moment } from "../parts/wording.ts";
 import { byKey, ResourceDialog, TypeIcon } from "./resource-form.tsx";
 import { lookOf } from "./resource-types.ts";
 
-function Attach({ type, children }: { type?: string; children: string }) {
-  const open = useDialog();
-  return (
-    <Button leftSection={<Plus />} onClick={() => open((close) => <ResourceDialog type={type} onClose={close} />)}>
-      {children}
-    </Button>
-  );
-}
+const Attach = ({ type, children }: { type?: string; children: string }) => (
+  <AddButton dialog={(close) => <ResourceDialog type={type} onClose={close} />}>{children}</AddButton>
+);
 
 const List = ({ resources }: { resources: Resource[] }) => (
   <Rows>

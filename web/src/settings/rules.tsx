@@ -1,9 +1,9 @@
 import { Badge, Button, Checkbox, Menu, Switch, Text } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { KeyRound, Pencil, Plus, Trash2, Undo2, Webhook, Workflow } from "lucide-react";
+import { KeyRound, Pencil, Trash2, Undo2, Webhook, Workflow } from "lucide-react";
 import { api, byId, client, dataOf, type Schemas } from "../api/client.ts";
 import { say, useAction } from "../api/queries.ts";
-import { type Closable, Confirm, Dialog, Overflow } from "../parts/actions.tsx";
+import { AddButton, type Closable, Confirm, Dialog, Overflow } from "../parts/actions.tsx";
 import { useDialog } from "../parts/dialogs.tsx";
 import { Row, Rows, Section } from "../parts/layout.tsx";
 import { Aside, Empty, Loaded } from "../parts/states.tsx";
@@ -14,13 +14,8 @@ import { CONDITIONS, RuleForm, SigningSecret } from "./rule-form.tsx";
 type Rule = Schemas["Rule"];
 
 export function Rules() {
-  const open = useDialog();
   const query = api.useQuery("get", "/rules");
-  const make = (
-    <Button leftSection={<Plus />} onClick={() => open((close) => <RuleForm onClose={close} />)}>
-      New rule
-    </Button>
-  );
+  const make = <AddButton dialog={(close) => <RuleForm onClose={close} />}>New rule</AddButton>;
   return (
     <Section title="Rules" about="They run in this order once an item has been read, and need no model." actions={make}>
       <Loaded query={query}>

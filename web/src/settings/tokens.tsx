@@ -1,18 +1,16 @@
 import { Badge, Button, Checkbox, Stack, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useQuery } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
-import type { operations } from "#api";
-import { api, byId, client, dataOf, type Reply } from "../api/client.ts";
+import { api, byId, client, dataOf, type Reply, type Sent } from "../api/client.ts";
 import { SESSION } from "../api/queries.ts";
-import { type Closable, Confirm, Dialog } from "../parts/actions.tsx";
+import { AddButton, type Closable, Confirm, Dialog } from "../parts/actions.tsx";
 import { useDialog } from "../parts/dialogs.tsx";
 import { Row, Rows, Section } from "../parts/layout.tsx";
 import { Aside, Loaded } from "../parts/states.tsx";
 import { day, line } from "../parts/wording.ts";
 import { Secret } from "./secret.tsx";
 
-type Scope = NonNullable<operations["createToken"]["requestBody"]>["content"]["application/json"]["scopes"][number];
+type Scope = Sent<"createToken">["scopes"][number];
 
 const SCOPES: Record<Scope, string> = {
   "xixo:catalog:read": "Search and read",
@@ -24,13 +22,8 @@ const SCOPES: Record<Scope, string> = {
 };
 
 export function Tokens() {
-  const open = useDialog();
   const query = api.useQuery("get", "/tokens");
-  const make = (
-    <Button leftSection={<Plus />} onClick={() => open((close) => <NewToken onClose={close} />)}>
-      New token
-    </Button>
-  );
+  const make = <AddButton dialog={(close) => <NewToken onClose={close} />}>New token</AddButton>;
   return (
     <Section title="Tokens" about="For scripts, MCP clients and your other devices." actions={make}>
       <Loaded query={query}>
