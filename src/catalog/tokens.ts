@@ -27,7 +27,7 @@ export interface Grant {
 const FIRST_TENANT = "default";
 const SHOWN = ["id", "name", "scopes", "created_at"] as const;
 
-// A token is 256 random bits, so a quick hash is enough.
+// The tokens and cookies that xixo makes are long and random, so a quick hash is enough.
 export const hashOf = (token: string) => createHash("sha256").update(token).digest("hex");
 
 export function findGrant(catalog: Catalog, token: string): Promise<Grant | undefined> {

@@ -1,4 +1,4 @@
-// What the sweep looks for, across all tenants.
+// What the sweep and the other recurring jobs look for, across all tenants.
 import { sql } from "kysely";
 import type { Analysis } from "./analyses.ts";
 import { NO_BACKUP } from "./backups.ts";

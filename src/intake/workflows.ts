@@ -145,7 +145,7 @@ export function createWorkflows(given: {
         }),
       ),
 
-    /** Unlike the calls above, these two throw. */
+    /** The two that set a schedule throw when they fail, so that the sweep does not record it as set. */
     scheduleSync: (resource: { id: number; tenant_id: number; key: string; seconds: number | null }) =>
       call(() =>
         setSchedule(
