@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import type { Catalog, Tx } from "./database.ts";
+import type { Catalog } from "./database.ts";
 import type { Tables } from "./tables.ts";
 
 const LOCK = sql`hashtextextended('backup', 0)`;
