@@ -16,7 +16,7 @@ import { extendDeadline, timeLeft, USUAL_ASK_SECONDS } from "../catalog/deadline
 import { inferEdges } from "../catalog/edges.ts";
 import { type Exchange, exchangesOf, titledFeeds, updateExchange } from "../catalog/exchanges.ts";
 import { log } from "../catalog/log.ts";
-import { listResources } from "../catalog/resources.ts";
+import { activeResources } from "../catalog/resources.ts";
 import { saveOwnStep } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
 import { withScratch } from "../intake/scratch.ts";
@@ -26,7 +26,7 @@ import { leadsFrom, passagesByWords } from "../search/evidence.ts";
 import { fuse } from "../search/fusion.ts";
 import { indexFeed } from "../search/indexing.ts";
 import { passagesByMeaning } from "../search/meaning.ts";
-import type { ErrandFinder, Standing } from "./errand.ts";
+import { type ErrandFinder, saveConversation, type Standing } from "./errand.ts";
 import { type Services, whileOpen } from "./services.ts";
 
 export const ANSWER = "answer";
@@ -61,8 +61,7 @@ export const nextAnswerTurn: ErrandFinder = async (services, standing) => {
     fail,
     async run(model) {
       const talk = await inquiryOf(services, standing, asked, backend);
-      const save = () =>
-        whileOpen(services, ref, (tx) => updateAnalysis(tx, analysis.id, { conversation: toJson(talk) }));
+      const save = () => saveConversation(services, ref, talk);
       // A slow machine's call may run past the time for an ask. What it has asked for by then is not thrown away.
       if (((await whileOpen(services, ref, (tx) => timeLeft(tx, analysis.id))) ?? 1) <= 0) talk.turnsLeft = 1;
 
@@ -105,7 +104,7 @@ async function inquiryOf(services: Services, { ref, analysis }: Standing, asked:
     const tokens = Math.min(MOST_EVIDENCE_TOKENS, settings.context_tokens * EVIDENCE_SHARE);
     const evidence = await evidenceFrom(tx, leads, tokens);
     log(tx, analysis.id, `evidence: ${evidence.feeds.map((id) => `feed ${id}`).join(", ") || "none"}`);
-    const hasWeb = (await listResources(tx)).some(({ type, archived }) => type === search.type && !archived);
+    const hasWeb = (await activeResources(tx, search.type)).length > 0;
     return askTheCatalog(asked, own, evidence, hasWeb);
   });
 }

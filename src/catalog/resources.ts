@@ -4,7 +4,7 @@ import { notFound, Refusal } from "./refusal.ts";
 import type { Tables } from "./tables.ts";
 
 export type Resource = Selectable<Tables["resources"]>;
-export type ResourceChanges = UpdateObject<Tables, "resources">;
+type ResourceChanges = UpdateObject<Tables, "resources">;
 
 const resources = (tx: Tx) => tx.selectFrom("resources").selectAll();
 const attached = (tx: Tx) => resources(tx).where("internal", "=", false);
@@ -22,6 +22,10 @@ export const internalStore = (tx: Tx, key: "children" | "derived") =>
 /** The tenant's own resources: the defaults first, then by key. */
 export const listResources = (tx: Tx) =>
   attached(tx).orderBy("default_storage", "desc").orderBy("default_backend", "desc").orderBy("key").execute();
+
+/** Those of them that are not archived, of one type or of any. */
+export const activeResources = async (tx: Tx, type?: string) =>
+  (await listResources(tx)).filter((one) => !one.archived && one.type === (type ?? one.type));
 
 export async function createResource(tx: Tx, resource: Insertable<Tables["resources"]>): Promise<Resource> {
   const created = await tx

@@ -1,9 +1,10 @@
+import { patternsFor } from "../analyzers/content-types.ts";
 import { type Analysis, getAnalysis, isLastWord } from "../catalog/analyses.ts";
 import { lock, lockShared, type Tx } from "../catalog/database.ts";
 import { type FileFeed, hasBytes, lockFeed, updateFeed } from "../catalog/feeds.ts";
 import { log } from "../catalog/log.ts";
 import { anyReferenceIn, originalOf, type Reference, referenceAt, saveReference } from "../catalog/references.ts";
-import { listResources, type Resource } from "../catalog/resources.ts";
+import { activeResources, type Resource } from "../catalog/resources.ts";
 import { saveStep, type StepRun } from "../catalog/steps.ts";
 import type { StepError } from "../catalog/tables.ts";
 import { takesUploads } from "../resources/index.ts";
@@ -18,18 +19,17 @@ export class NowhereToGo extends Error {}
 type StagedFeed = FileFeed & { staged: string; path: string };
 
 /** Only back where its feed is stored; where an agent chose; or back if it can go there, and else to the default. */
-export type Choice = { by: "return" } | { by: "agent"; resource: string; reason: string } | { by: "default" };
+type Choice = { by: "return" } | { by: "agent"; resource: string; reason: string } | { by: "default" };
 
 const MAX_PATHS_TRIED = 100;
 const MAX_REASON = 500;
 
 /** The stores that would take a file: the default storage first, then by key. */
 export async function candidatesFor(tx: Tx, { mime, size }: { mime: string; size: number }): Promise<Resource[]> {
-  const patterns = [mime, mime.replace(/\/.*/, "/*"), "*/*"];
-  return (await listResources(tx)).filter(
+  const patterns = patternsFor(mime);
+  return (await activeResources(tx)).filter(
     (resource) =>
       takesUploads(resource) &&
-      !resource.archived &&
       resource.accepts.some((pattern) => patterns.includes(pattern)) &&
       size <= (resource.max_bytes ?? Infinity),
   );

@@ -5,7 +5,7 @@ import { MIMEType } from "node:util";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { parse as parseDisposition } from "content-disposition";
 import { isSuccess, isWorded, NotRetrieved, unsuccessful, within } from "./failures.ts";
-import { httpUrl, type Network, READ_MS, RefusedAddress } from "./network.ts";
+import { httpUrl, MAX_REDIRECTS, type Network, READ_MS, REDIRECTS, RefusedAddress } from "./network.ts";
 import { get, type Reply } from "./response.ts";
 
 export interface Download {
@@ -18,15 +18,13 @@ export interface Download {
   body: Readable;
 }
 
-export interface DownloadLimits {
+interface DownloadLimits {
   megabytes: number;
   /** For all of it, since a server could otherwise send a byte now and then for ever. */
   seconds: number;
   readMs?: number;
 }
 
-const MAX_REDIRECTS = 4;
-const REDIRECTS = [301, 302, 303, 307, 308];
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
   ["x-gzip", createUnzip],

@@ -17,7 +17,7 @@ export interface Surroundings {
 }
 
 /** Who is attaching a resource, and what the operator allows them. */
-export interface Applicant {
+interface Applicant {
   isAdmin: boolean;
   /** The tenant's own folders under XIXO_FILESYSTEM_ROOTS. */
   ownFolders: string[];
@@ -60,6 +60,9 @@ export const address = (description: string, protocol = /^https?$/) =>
       "Give the name and the password in their own settings, not in the URL.",
     )
     .meta({ description, address: true });
+
+/** The setting by which a store takes uploads. */
+export const writable = z.boolean().default(false).describe("Whether uploads may be stored in it.");
 
 /** The names of a type's settings that were declared with `secret` or with `address`. */
 export function settingsMarked({ settings }: Pick<ResourceType, "settings">, mark: "secret" | "address"): string[] {
