@@ -12,7 +12,7 @@ import { type Services, whileOpen } from "./services.ts";
 /** The store answers, and the file is not in it. */
 export class Gone extends Error {}
 
-export interface Look {
+interface Look {
   /** The content type to read the file as. */
   mime: string;
   /** What its store has, unless it is staged. */

@@ -52,7 +52,7 @@ export async function walk(services: Services, ref: RunRef): Promise<void> {
 
 async function savePage(services: Services, ref: RunRef, resource: Resource, page: Page): Promise<void> {
   const { id } = resource;
-  const { entries, cursor = null, spared = [], gone = [] } = page;
+  const { entries, cursor = null, spared = [] } = page;
   const queued = await pastGate(services, ref, resource, async (tx, run) => {
     const { references, changed } = await recordEntries(tx, id, entries);
     const unread = references.filter(({ analyzed }) => !analyzed).map(({ id }) => id);
@@ -64,7 +64,6 @@ async function savePage(services: Services, ref: RunRef, resource: Resource, pag
       cursor: toJson(cursor),
       seen: run.seen + entries.length,
       changed: run.changed + changed,
-      gone: run.gone + (gone.length > 0 ? await markGone(tx, id, gone) : 0),
     });
     return due;
   });

@@ -14,7 +14,7 @@ export interface Catalog {
   routinely<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
   /** `asTenant`, for one tenant. */
   tenant(tenantId: number): InTenant;
-  /** Sees every tenant. Only for looking up a token, creating a tenant, migrating and the sweep. */
+  /** Sees every tenant. Only for what crosses them: signing in, creating a tenant, migrations, backups and chores. */
   asOwner: Kysely<Tables>;
   /** `asOwner`, in a transaction. */
   acrossTenants: InTenant;

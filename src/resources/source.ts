@@ -25,8 +25,6 @@ export interface Page {
   cursor: unknown;
   /** Paths that could not be listed this time, with everything whose path starts with them. Those are not gone. */
   spared?: string[];
-  /** Paths that the source says were deleted. */
-  gone?: string[];
 }
 
 /** How a walk ended. */
