@@ -34,7 +34,7 @@ function open(operationId: string, summary: string) {
 
 export function openApiDocument(): unknown {
   const paths: ZodOpenApiPathsObject = {
-    "/up": open("up", "Succeeds when an upload would be analyzed."),
+    "/up": open("up", "Succeeds when Postgres and Temporal answer."),
     "/openapi.json": open("openApi", "This document."),
     "/session": SESSION_OPERATIONS,
   };

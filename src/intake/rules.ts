@@ -85,7 +85,7 @@ async function checkAddress({ resources }: Intake, url: string): Promise<void> {
   try {
     await resources.network.pin(sourceUrl(url));
   } catch (error) {
-    if (error instanceof RefusedAddress) refuse("refused_address", `actions.webhook: ${error.message}`);
+    if (error instanceof RefusedAddress) refuse("address_refused", `actions.webhook: ${error.message}`);
     throw error;
   }
 }
