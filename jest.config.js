@@ -17,5 +17,5 @@ export default {
     },
   ],
   testTimeout: 180_000,
-  maxWorkers: 3,
+  maxWorkers: 2,
 };

@@ -5,10 +5,10 @@ import { addFeeds } from "../inputs/feeds.ts";
 import { type Bench, counted, type Line, slowdown } from "../row.ts";
 import type { Service } from "./service.ts";
 
-export async function asOwner(service: Service, work: (client: pg.Client) => Promise<unknown>): Promise<void> {
+export async function asOwner<T>(service: Service, work: (client: pg.Client) => Promise<T>): Promise<T> {
   const client = new pg.Client(await service.databaseUrl());
   await client.connect();
-  await work(client).finally(() => client.end());
+  return work(client).finally(() => client.end());
 }
 
 async function grow(service: Service, feeds: { seed: number; from: number; to: number }): Promise<void> {

@@ -104,7 +104,7 @@ function errandFor(services: Services, { ref, analysis }: Standing, task: Task):
       for (const part of parts.filter(({ number }) => !answers.has(number))) {
         answers.set(part.number, await step.ask(model, subject, part));
         if (parts.every(({ number }) => answers.has(number))) break;
-        await whileOpen(services, ref, async (tx) => {
+        await whileOpen(services, ref, (tx) => {
           saveCheckpoint(tx, key, part.number, answers.get(part.number));
           log(tx, analysis.id, `${key.name}: part ${answers.size} of ${parts.length}`);
           noteProgress(tx, analysis.id);
@@ -139,7 +139,10 @@ async function keepCaption(tx: Tx, analysis: Analysis, feed: FileFeed, mime: str
   if (!mime.startsWith("image/")) return;
   const key = { name: "caption", digest: feed.digest, basis: String(summaryId) };
   const saved = (await savedSteps(tx, feed)).find(({ name, basis }) => name === key.name && basis === key.basis);
-  if (saved) return reuseStep(tx, analysis, saved);
+  if (saved) {
+    reuseStep(tx, analysis, saved);
+    return;
+  }
   const { summary } = (await feedResult(tx, feed.id, "summary")) as Summary;
   await saveStep(tx, analysis, key, { startedAt: new Date(), result: summary });
 }

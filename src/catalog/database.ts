@@ -9,9 +9,9 @@ export type InTenant = <T>(work: (tx: Tx) => Promise<T>) => Promise<T>;
 
 export interface Catalog {
   /** A transaction that sees one tenant's rows and no others. */
-  asTenant<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
+  asTenant<T>(tenantId: number, work: (tx: Tx) => T | Promise<T>): Promise<T>;
   /** `asTenant`, with each statement planned once. For look-ups by key, not for searches, whose best plan varies. */
-  routinely<T>(tenantId: number, work: (tx: Tx) => Promise<T>): Promise<T>;
+  routinely<T>(tenantId: number, work: (tx: Tx) => T | Promise<T>): Promise<T>;
   /** `asTenant`, for one tenant. */
   tenant(tenantId: number): InTenant;
   /** Sees every tenant. Only for what crosses them: signing in, creating a tenant, migrations, backups and chores. */

@@ -36,7 +36,7 @@ export const hasStalePlan = (error: unknown) =>
 const MOST_NAMES = 400;
 const MOST_VALUES = 40;
 
-type Transact = <T>(work: (tx: Tx) => Promise<T>, how?: { opening?: string; keepPlans?: boolean }) => Promise<T>;
+type Transact = <T>(work: (tx: Tx) => T | Promise<T>, how?: { opening?: string; keepPlans?: boolean }) => Promise<T>;
 
 /** Runs transactions on a pool of pipelined connections. `opening` is SQL that follows `begin`. */
 export function transactionsOn(pool: pg.Pool): Transact {

@@ -42,7 +42,7 @@ test("a log line is cut at 2,000 characters, and a log stops at 256,000", async 
   const api = await service.tenant();
   const { analysis } = await api.analyze("a.txt", "logged");
   const catalog = openCatalog(service.databaseUrl);
-  await catalog.asTenant(api.id, async (tx) => {
+  await catalog.asTenant(api.id, (tx) => {
     for (let line = 0; line < 200; line++) log(tx, analysis.id, "x".repeat(3000));
     log(tx, analysis.id, "short");
   });

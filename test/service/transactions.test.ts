@@ -14,7 +14,7 @@ const tagsOf = ({ id }) =>
 
 test("statements that nobody waits for run in order, before the commit", async () => {
   const api = await service.tenant();
-  await catalog.asTenant(api.id, async (tx) => {
+  await catalog.asTenant(api.id, (tx) => {
     for (const key of ["one", "two", "three"]) void tx.send(addTag(key));
   });
   expect(await tagsOf(api)).toEqual(["one", "two", "three"]);
@@ -35,7 +35,7 @@ test.each([
 
 test("a transaction that has ended runs nothing more", async () => {
   const api = await service.tenant();
-  const ended = await catalog.asTenant(api.id, async (tx) => tx);
+  const ended = await catalog.asTenant(api.id, (tx) => tx);
   await expect(ended.selectFrom("tenants").selectAll().execute()).rejects.toThrow("The transaction has ended.");
 });
 
