@@ -20,6 +20,8 @@ export interface Readers {
 export const CORES = availableParallelism();
 const ENTRY = fileURLToPath(new URL("../../../dist/analyzers/readers/process.js", import.meta.url));
 const RETIRE_ABOVE = 400 * MB;
+/** Left to itself, glibc keeps a photo's freed buffers in its heap, which costs each reader 45 MB. */
+const THRIFTY_MALLOC = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: String(MB) };
 /** Room for a message that lists the columns of a wide table. */
 const LONGEST_MESSAGE = 4000;
 
@@ -84,7 +86,7 @@ async function startReader(folder: string, heapMb: number): Promise<ChildProcess
   const limited = `ulimit -d ${READER_MEMORY_MB * 1024} 2>/dev/null; exec nice -n 5 "$@"`;
   const reader = spawn("sh", ["-c", limited, "reader", process.execPath, `--max-old-space-size=${heapMb}`, ENTRY], {
     cwd: folder,
-    env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", MALLOC_ARENA_MAX: "2" },
+    env: { PATH, HOME, TESSDATA_PREFIX, TZ: "UTC", ...THRIFTY_MALLOC },
     detached: true,
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],
