@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "@jest/globals";
 import { compute } from "../support/computing.ts";
+import { zipOf } from "../support/documents.ts";
 import { read } from "../support/reading.ts";
-import { formatted, lockedXlsx, odsOf, relations, workbook, xlsxOf, zipOf } from "../support/workbooks.ts";
+import { formatted, lockedXlsx, odsOf, relations, workbook, xlsxOf } from "../support/workbooks.ts";
 
 const only = ["text", "outline", "tables"];
 const BOOK = {

@@ -1,6 +1,6 @@
 // Makes workbooks: through SheetJS as a spreadsheet program would, or from XML where a test needs one exact quirk.
 import * as XLSX from "@e965/xlsx";
-import { strToU8, zipSync } from "fflate";
+import { zipOf } from "./documents.ts";
 
 const RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
@@ -13,9 +13,6 @@ export function workbook(sheets, bookType, properties = {}) {
 }
 
 export const formatted = (v, z) => ({ t: "n", v, z });
-
-export const zipOf = (parts) =>
-  Buffer.from(zipSync(Object.fromEntries(Object.keys(parts).map((name) => [name, strToU8(parts[name])]))));
 
 export const relations = (targets) =>
   `<Relationships>${Object.keys(targets)
