@@ -51,6 +51,8 @@ async function entriesOf({ path, mime }: Input) {
   return isGzip(mime) && (await gzipContent(path)) === "tar" ? tarEntries(gunzipped(path)) : undefined;
 }
 
+export type Listing = Awaited<ReturnType<typeof listing>>;
+
 async function listing(input: Input) {
   const all = await entriesOf(input);
   if (!all) return null;

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { Listing } from "../analyzers/fallback.ts";
 import { storable, type Tx } from "../catalog/database.ts";
 import { neighboursOf } from "../catalog/edges.ts";
 import { DATE, PATH, TAGS } from "../catalog/feed-views.ts";
@@ -15,13 +16,23 @@ const BATCH = 100;
 const MAX_NEIGHBOURS = 50;
 const MAX_TITLE = 200;
 
-/** The steps in which a model said what a feed is. They weigh less than its name and more than its text. */
-const DESCRIPTIONS: Record<string, (result: unknown) => Section[]> = {
-  summary(result) {
-    const { summary, kind, entities } = result as Summary;
-    return [{ text: [summary, kind, entities.join(", ")].filter(Boolean).join("\n") }];
+/** The steps that are searched besides the text. What a model said of a feed weighs between its name and its text. */
+const DESCRIPTIONS: Record<string, { weight: Weight; sections: (result: unknown) => Section[] }> = {
+  summary: {
+    weight: "B",
+    sections(result) {
+      const { summary, kind, entities } = result as Summary;
+      return [{ text: [summary, kind, entities.join(", ")].filter(Boolean).join("\n") }];
+    },
   },
-  scenes: (result) => (result as Scene[]).map(({ caption, moment }) => ({ text: caption, label: moment })),
+  scenes: {
+    weight: "B",
+    sections: (result) => (result as Scene[]).map(({ caption, moment }) => ({ text: caption, label: moment })),
+  },
+  listing: {
+    weight: "C",
+    sections: (result) => [{ text: ((result as Listing)?.entries ?? []).map(({ name }) => name).join("\n") }],
+  },
 };
 
 /** Brings search into line with what is known of a feed. What is already indexed is left alone. */
@@ -49,9 +60,9 @@ export async function indexFeed(tx: Tx, feedId: number): Promise<void> {
     void tx.send(sql`delete from passages where feed_id = ${feedId} and result_id = any(${outdated})`);
   }
   for (const { id, name } of wanted.filter(({ id }) => !feed.indexed.includes(id))) {
-    const described = DESCRIPTIONS[name]?.(await resultOf(tx, id));
-    const of = { feed_id: feedId, result_id: id, weight: described ? "B" : "C" } as const;
-    await indexSections(tx, of, described ?? sectionsOf((work) => work(tx), [id]));
+    const described = DESCRIPTIONS[name];
+    const sections = described?.sections(await resultOf(tx, id)) ?? sectionsOf((work) => work(tx), [id]);
+    await indexSections(tx, { feed_id: feedId, result_id: id, weight: described?.weight ?? "C" }, sections);
   }
 }
 

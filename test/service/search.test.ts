@@ -13,6 +13,7 @@ import { indexFeed } from "../../src/search/indexing.ts";
 import { search } from "../../src/search/search.ts";
 import { vectorOf } from "../../src/search/words.ts";
 import { ALLOW_LOOPBACK, withBackend } from "../support/backends.ts";
+import { zipOf } from "../support/documents.ts";
 import { composed } from "../support/mail.ts";
 import { failure } from "../support/model-server.ts";
 import { pdfOf } from "../support/pages.ts";
@@ -67,6 +68,15 @@ test("names, numbers and phrases are found as people type them, and neighbours b
 
   await api.post("/addresses", { key: "/bills", prompt: "List what is overdue." });
   expect(await api.found("bills overdue")).toEqual(["/bills"]);
+});
+
+test("an archive is found by the names in it", async () => {
+  const api = await service.tenant();
+  await api.analyze("backup.zip", zipOf({ "House/BoilerManual.txt": "descale", "other.txt": "else" }));
+  await api.analyze("blob.bin", Buffer.from([0, 1, 2, 3]));
+  for (const query of ["boiler manual", "house/boilermanual.txt"])
+    expect(await api.found(query)).toEqual(["backup.zip"]);
+  expect((await api.get("/search?q=boiler")).results[0].snippet).toContain("House/BoilerManual.txt");
 });
 
 test("a word on the last page of 700 is found, with its page", async () => {
