@@ -106,6 +106,8 @@ create table feeds (
   size bigint,
   staged text,
   parent_id bigint references feeds on delete cascade,
+  -- The top-level feed above a child.
+  root_id bigint,
   depth integer not null default 0,
   timeout_seconds integer,
   -- The day that a person would give for a feed: a mail's, a photo's or a document's own, else the day it was added.
@@ -116,6 +118,7 @@ create table feeds (
 create index on feeds (tenant_id, id);
 create index on feeds (tenant_id, digest);
 create index on feeds (parent_id) where parent_id is not null;
+create index on feeds (root_id) where root_id is not null;
 create unique index on feeds (tenant_id, path) where path is not null;
 create unique index on feeds (staged) where staged is not null;
 create unique index on feeds (tenant_id, type, key) where type not in ('xixo:file', 'xixo:note');

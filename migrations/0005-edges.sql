@@ -49,6 +49,14 @@ create trigger note_possible_move after update of gone_at, digest on feed_refere
   when (new.role = 'original' and (new.gone_at, new.digest) is distinct from (old.gone_at, old.digest))
   execute function note_possible_move();
 
+-- A moved file's children are made again, which may be after its own move was followed.
+create function note_possible_heir() returns trigger language plpgsql as $$ begin
+  insert into possible_moves (tenant_id, feed_id) values (new.tenant_id, new.root_id);
+  return null;
+end $$;
+create trigger note_possible_heir after insert on feeds for each row when (new.root_id is not null)
+  execute function note_possible_heir();
+
 create index on analyses (tenant_id, status, machine, lane, errand_backend, errand_model, synced_from)
   where status in ('queued', 'running');
 

@@ -50,7 +50,7 @@ const keepChildren: Keeper = async (services, tx, analysis, parent, made) => {
   for (const [index, { name, declared, file }] of (made as Child[]).entries()) {
     const key = posix.basename(cleanPath(name.slice(-MAX_CHILD_NAME))) || "attachment";
     const [mime, digest, { size }] = [contentTypeOf(key, declared), await digestOf(file), await stat(file)];
-    const place = { parent_id: parent.id, depth: parent.depth + 1 };
+    const place = { parent_id: parent.id, root_id: parent.root_id ?? parent.id, depth: parent.depth + 1 };
     const child =
       unclaimed.get(`${digest} ${key}`)?.shift() ??
       (await createFeed(tx, { type: "xixo:file", key, mime, digest, size, ...place }));

@@ -10,24 +10,39 @@ interface Move {
   heir: number;
 }
 
-/** Of several copies, the heir is the newest with the same name, or else the newest. Empty files are all alike. */
+const TOUCHED_BY_PERSON = sql`(moved.title is not null
+  or exists (select from edges where feed_id = moved.id and step = '')
+  or exists (select from edges where other_id = moved.id and step = '')
+  or exists (select from refused_tags where feed_id = moved.id))`;
+
+/**
+ * Of several copies, the heir is the newest with the same name, or else the newest. Empty files are all alike. A child's
+ * heir has its name and bytes, and its parent's bytes, below the heir of its file.
+ */
 async function takeMoves(tx: Tx, limit: number): Promise<Move[]> {
   const { rows } = await sql<Move>`
     with taken as (
       delete from possible_moves
       where id = any(array(select id from possible_moves order by id limit ${limit} for update skip locked))
-      returning feed_id)
-    select moved.id as old, heir.id as heir from feeds as moved
-    join feed_references on feed_id = moved.id and role = 'original' and gone_at is not null,
+      returning feed_id
+    ), files as (
+      select moved.id as old, heir.id as heir from feeds as moved
+      join feed_references on feed_id = moved.id and role = 'original' and gone_at is not null,
+      lateral (
+        select feeds.id from feeds join feed_references on feed_id = feeds.id and role = 'original' and gone_at is null
+        where feeds.digest = moved.digest and parent_id is null
+        order by key = moved.key desc, feeds.id desc limit 1) as heir
+      where moved.digest in (select digest from feeds where id in (table taken))
+        and moved.size > 0 and moved.staged is null and moved.parent_id is null
+    )
+    select old, heir from files join feeds as moved on moved.id = old where ${TOUCHED_BY_PERSON}
+    union all
+    select moved.id, twin.id from files join feeds as moved on moved.root_id = old and ${TOUCHED_BY_PERSON},
     lateral (
-      select feeds.id from feeds join feed_references on feed_id = feeds.id and role = 'original' and gone_at is null
-      where feeds.digest = moved.digest and parent_id is null order by key = moved.key desc, feeds.id desc limit 1) as heir
-    where moved.digest in (select digest from feeds where id in (table taken))
-      and moved.size > 0 and moved.staged is null and moved.parent_id is null
-      and (moved.title is not null
-        or exists (select from edges where feed_id = moved.id and step = '')
-        or exists (select from edges where other_id = moved.id and step = '')
-        or exists (select from refused_tags where feed_id = moved.id))`.execute(tx);
+      select feeds.id from feeds join feeds as parent on parent.id = feeds.parent_id
+      where feeds.root_id = heir and feeds.digest = moved.digest and feeds.key = moved.key
+        and parent.digest = (select digest from feeds where id = moved.parent_id)
+      order by feeds.id limit 1) as twin`.execute(tx);
   return rows;
 }
 

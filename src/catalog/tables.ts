@@ -84,6 +84,7 @@ export interface Tables {
     size: number | null;
     staged: string | null;
     parent_id: number | null;
+    root_id: number | null;
     depth: Generated<number>;
     timeout_seconds: number | null;
     created_at: Generated<Date>;

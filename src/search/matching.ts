@@ -20,9 +20,10 @@ const SMALL_CATALOG = 40_000;
 /** Nor is it asked when rarer terms have left only this many feeds. */
 const FEW_FEEDS = 200;
 
-/** A file that is gone from where it was, and whose bytes are still somewhere, is found only there. */
+/** A file that is gone from where it was, and whose bytes are still somewhere, is found only there, as are its children. */
 export const NOT_MOVED = sql<SqlBool>`not exists (
-  select from feed_references as was where was.feed_id = feeds.id and was.gone_at is not null and exists (
+  select from feed_references as was
+  where was.feed_id = coalesce(feeds.root_id, feeds.id) and was.gone_at is not null and exists (
     select from feeds as twin join feed_references as now on now.feed_id = twin.id
     where twin.digest = was.digest and now.role = 'original' and now.gone_at is null offset 0))`;
 

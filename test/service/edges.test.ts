@@ -108,6 +108,29 @@ test("what a person gave a file follows it when it moves, whichever end is notic
   expect(await connected(moved)).toEqual([]);
 });
 
+test("the attachments of a mail that moves are found once, with what a person gave them", async () => {
+  const api = await service.tenant();
+  const inner = await composed({ subject: "Inner", attachments: [{ filename: "deed.txt", content: "freehold" }] });
+  const attachments = [
+    { filename: "inner.eml", content: inner, contentType: "message/rfc822" },
+    { filename: "plain.txt", content: "untouched" },
+  ];
+  await syncFolder(api, { "inbox/mail.eml": await composed({ subject: "Outer", attachments }) });
+  await settled(api);
+  const idsOf = async (query) => (await api.get(`/search?q=${query}`)).results.map(({ feed_id }) => feed_id);
+  const [old] = await idsOf("freehold");
+  await api.post(`/feeds/${old}/tags`, { tags: ["precious"] });
+
+  await rename(join(api.home, "inbox"), join(api.home, "archive"));
+  await api.sync("home");
+  await settled(api);
+  const [heir, ...others] = await idsOf("freehold");
+  expect([heir === old, others]).toEqual([false, []]);
+  await until(async () => (await idsOf("precious")).includes(heir));
+  expect(await counted(api)).toEqual([["precious", 1]]);
+  expect(await api.found("untouched")).toEqual(["plain.txt"]);
+});
+
 test("forgetting deletes what xixo made and no original, and a sync leaves the file alone until it changes", async () => {
   const api = await service.tenant();
   const attachments = [
