@@ -46,7 +46,7 @@ function handlerFor(services: Services, route: Route): RequestHandler {
   return async (request, response) => {
     const closed = new AbortController();
     response.on("close", () => closed.abort());
-    const grant = await authorize(services, request, route.scope);
+    const grant = await authorize(services, request, [route.scope].flat());
     await services.limits.admit(grant, response, route);
     if (route.body) await readJson(response);
 
@@ -71,9 +71,9 @@ function send(response: Response, { replies, operationId }: Route, reply: unknow
   throw new Error(`The reply of ${operationId} does not fit its schema.`);
 }
 
-async function authorize(services: Services, request: Request, scope: Scope): Promise<Grant> {
+async function authorize(services: Services, request: Request, scopes: Scope[]): Promise<Grant> {
   const grant = await grantOf(services, request);
-  requireScopes(grant, [scope]);
+  requireScopes(grant, scopes);
   return grant;
 }
 

@@ -17,7 +17,7 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
   return {
     operationId,
     summary,
-    security: [{ token: [scope] }],
+    security: [{ token: [scope].flat() }],
     requestParams: { ...(params && { path: params }), ...(query && { query }) },
     requestBody: form ? content("multipart/form-data", form) : body && content(JSON_TYPE, body),
     responses: {

@@ -26,7 +26,8 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, R exte
   path: string;
   operationId: string;
   summary: string;
-  scope: Scope;
+  /** Of several, a token needs all. */
+  scope: Scope | Scope[];
   params?: z.ZodObject & z.ZodType<Params>;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
@@ -38,6 +39,9 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, R exte
   produces?: string;
   handle(call: Call<Params, Query, Body>): Promise<NoInfer<z.input<R[keyof R]>>> | Promise<void>;
 }
+
+/** For a change whose reply shows what was changed, which a token that may only add things must not see. */
+export const EDITING: Scope[] = ["xixo:catalog:write", "xixo:catalog:read"];
 
 export const route = <Params, Query, Body, R extends Replies>(declared: Route<Params, Query, Body, R>) =>
   declared as unknown as Route;

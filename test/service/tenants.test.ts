@@ -46,6 +46,24 @@ describe("a token", () => {
     }
   });
 
+  test("that may only write is shown nothing of a feed", async () => {
+    const api = await service.tenant();
+    const { token } = await api.post("/tokens", { name: "scanner", scopes: ["xixo:catalog:write"] });
+    const scanner = clientFor(api.url, token);
+    const { feed_id } = await scanner.post("/notes", { body: "Private." });
+    await api.post(`/feeds/${feed_id}/tags`, { tags: ["secret"] });
+
+    const showing = (await operations()).filter(({ responses }) =>
+      /schemas\/(Feed|Tag|Analysis)"/.test(JSON.stringify(responses)),
+    );
+    expect(showing.map(({ operationId }) => operationId)).toContain("setFeedTimeout");
+    for (const route of showing)
+      expect([route.path, (await send(scanner, route, feed_id)).status]).toEqual([route.path, 403]);
+    const { call } = await connected(scanner);
+    expect(JSON.stringify(await call("connect", { feed_id, tags: ["scanned"] }))).not.toContain("secret");
+    expect((await api.get(`/feeds/${feed_id}`)).tags).toEqual(["scanned", "secret"]);
+  });
+
   test("is stored only as a hash, gives no scope that it lacks, and stops working when revoked", async () => {
     const api = await service.tenant();
     const made = await api.post("/tokens", { name: "reader", scopes: ["xixo:catalog:read"] });

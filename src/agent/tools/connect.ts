@@ -37,7 +37,8 @@ export const connect = tool({
         feeds,
         remove,
       });
-      return { feed_id: feedId, tags: await tagsOf(tx, feedId) };
+      const mayRead = caller.grant.scopes.includes("xixo:catalog:read");
+      return { feed_id: feedId, tags: mayRead ? await tagsOf(tx, feedId) : undefined };
     }
     return changing(caller, feedId, change, feeds);
   },

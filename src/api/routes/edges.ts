@@ -6,7 +6,7 @@ import { reclaimNames } from "../../catalog/tags.ts";
 import { forgetFeed } from "../../intake/forgetting.ts";
 import { connectFeed } from "../../search/connecting.ts";
 import { indexStale, retitleFeed } from "../../search/reindexing.ts";
-import { type Call, route } from "../route.ts";
+import { type Call, EDITING, route } from "../route.ts";
 import { byId, feed, id, text } from "../schemas.ts";
 
 function change(
@@ -29,7 +29,7 @@ export const edgeRoutes = [
     path: "/feeds/:id/tags",
     operationId: "tagFeed",
     summary: "File a feed under tags. No analysis takes them away.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId,
     body: z.object({ tags: z.array(text).min(1).max(100) }),
     replies: { 200: feed },
@@ -40,7 +40,7 @@ export const edgeRoutes = [
     path: "/feeds/:id/tags/:tag",
     operationId: "untagFeed",
     summary: "Take a tag off a feed. No analysis puts it back.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId.extend({ tag: text }),
     replies: { 200: feed },
     handle: (call) => change(call, { tags: [call.params.tag], remove: true }),
@@ -50,7 +50,7 @@ export const edgeRoutes = [
     path: "/feeds/:id/connections",
     operationId: "connectFeeds",
     summary: "Connect a feed to others. GET /feeds?connected_to= lists them, from either end.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId,
     body: z.object({ feeds: z.array(z.int().positive()).min(1).max(100) }),
     replies: { 200: feed },
@@ -61,7 +61,7 @@ export const edgeRoutes = [
     path: "/feeds/:id/connections/:other",
     operationId: "disconnectFeeds",
     summary: "Take away the connection between two feeds, whoever made it.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId.extend({ other: id }),
     replies: { 200: feed },
     handle: (call) => change(call, { feeds: [call.params.other], remove: true }),
@@ -71,7 +71,7 @@ export const edgeRoutes = [
     path: "/feeds/:id",
     operationId: "renameFeed",
     summary: "Give a feed a title, or null to show its name again. Its file keeps its name.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId,
     body: z.object({ title: text.trim().min(1).max(200).nullable() }),
     replies: { 200: feed },

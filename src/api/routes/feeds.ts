@@ -9,7 +9,7 @@ import { feedText } from "../../catalog/text.ts";
 import { analyzeFeed } from "../../intake/opening.ts";
 import { compute } from "../../intake/reading.ts";
 import { MODEL_STEP_NAMES } from "../../models/steps/index.ts";
-import { route } from "../route.ts";
+import { EDITING, route } from "../route.ts";
 import { byId, exact, feed, feedFilter, id, opened, page, paging } from "../schemas.ts";
 
 export const feedRoutes = [
@@ -81,7 +81,7 @@ export const feedRoutes = [
     path: "/feeds/:id/timeout",
     operationId: "setFeedTimeout",
     summary: "Set how long the feed's next analyses may run, or null for the default.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId,
     body: z.object({ seconds: z.int().min(60).max(DAY_SECONDS).nullable() }),
     replies: { 200: feed },

@@ -6,7 +6,7 @@ import { deleteRule, getRule, listRules, type Rule, updateRule } from "../../cat
 import { createRun } from "../../catalog/runs.ts";
 import { type RuleChanges, ruleToChange, saveRule, viewRules } from "../../intake/rules.ts";
 import { parseQuery } from "../../search/query.ts";
-import { type Call, route } from "../route.ts";
+import { type Call, EDITING, route } from "../route.ts";
 import { byId, page, started, text } from "../schemas.ts";
 
 const MAX_ENDS = 20;
@@ -112,7 +112,7 @@ export const ruleRoutes = [
     path: "/rules/:id",
     operationId: "changeRule",
     summary: "Change a rule. Conditions and actions are each replaced whole.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byId,
     body: newRule.partial(),
     replies: { 200: rule },

@@ -3,7 +3,7 @@ import type { Tx } from "../../catalog/database.ts";
 import { deleteTag, mergeTag, renameTag } from "../../catalog/tag-changes.ts";
 import { listTags, viewTag } from "../../catalog/tag-views.ts";
 import { indexStale } from "../../search/reindexing.ts";
-import { type Call, route } from "../route.ts";
+import { type Call, EDITING, route } from "../route.ts";
 import { page, paging, text } from "../schemas.ts";
 
 const tag = z
@@ -34,7 +34,7 @@ export const tagRoutes = [
     path: "/tags/:tag",
     operationId: "renameTag",
     summary: "Rename a tag. If another tag has the new name, the two are merged.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byName,
     body: z.object({ name: text }),
     replies: { 200: tag },
@@ -45,7 +45,7 @@ export const tagRoutes = [
     path: "/tags/:tag/merge",
     operationId: "mergeTag",
     summary: "File a tag's feeds under another tag, and remove it.",
-    scope: "xixo:catalog:write",
+    scope: EDITING,
     params: byName,
     body: z.object({ into: text.describe("The name of the tag that stays.") }),
     replies: { 200: tag },
