@@ -14,8 +14,6 @@ matching.numTaskqueueWritePartitions:
 # Otherwise the server reports to Temporal's makers every day.
 frontend.enableServerVersionCheck:
   - value: false
-# The server's own caches hold finished runs for an hour, so its memory would grow with the size of a sync.
+# The server's own cache holds finished runs for an hour, so its memory would grow with the size of a sync.
 history.hostLevelCacheMaxSize:
   - value: 1000
-history.eventsHostLevelCacheMaxSizeBytes:
-  - value: 4194304
